@@ -1,0 +1,3 @@
+from kkm_teach.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""One short module for each step of the course. Nothing here draws or prints."""

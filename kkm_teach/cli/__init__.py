@@ -1,0 +1,31 @@
+"""The `kkm` command. Each subcommand imports what it needs when it runs, so help is instant."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from kkm_teach.cli import check, cluster, exam, lab, quiz
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = ArgumentParser(prog="kkm", description="Learn kernel k-means, then use it.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for module in (lab, check, cluster, quiz, exam):
+        name = module.__name__.rpartition(".")[2]
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    arguments = parser.parse_args(argv)
+    try:
+        return arguments.run(arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError) as error:
+        print(f"kkm: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("\nkkm: interrupted", file=sys.stderr)
+        return 130

@@ -1,0 +1,1 @@
+"""The identities themselves, a module for each topic."""

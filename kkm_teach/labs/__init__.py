@@ -1,0 +1,1 @@
+"""The figures and interactive labs of the course, a module for each lesson."""

@@ -1,0 +1,88 @@
+"""Chromium, and a JupyterLab on this machine for it to drive."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
+
+PROJECTOR: ViewportSize = {"width": 1280, "height": 720}
+PATIENCE_MS = 240_000
+
+
+def find_chromium() -> str | None:
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    if not (program := find_chromium()):
+        raise FileNotFoundError("Chromium is not on PATH. Install it, or set CHROMIUM to its path.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    token: str
+    course: Path
+
+
+@contextmanager
+def kkm_lab(scratch: Path, python: str = sys.executable) -> Iterator[Server]:
+    """Run `kkm lab` on a new course folder, with all of Jupyter's state kept in `scratch`."""
+    config, runtime, course = scratch / "config", scratch / "runtime", scratch / "course"
+    config.mkdir()
+    lab = {"expose_app_in_browser": True, "news_url": None, "extension_manager": "readonly"}
+    lab["check_for_updates_class"] = "jupyterlab.NeverCheckForUpdate"
+    (config / "jupyter_server_config.json").write_text(json.dumps({"LabApp": lab}))
+    folders = {"CONFIG": config, "RUNTIME": runtime, "DATA": scratch / "data"}
+    environment = os.environ | {f"JUPYTER_{name}_DIR": str(path) for name, path in folders.items()}
+    command = [python, "-m", "kkm_teach", "lab", str(course), "--no-browser", "--port", "0"]
+    with (scratch / "server.log").open("w") as log:
+        process = subprocess.Popen(command, env=environment, cwd=scratch, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + PATIENCE_MS / 1000
+        while "is running at" not in (said := (scratch / "server.log").read_text()):
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"kkm lab did not start:\n{said}")
+            time.sleep(0.1)
+        info = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+        yield Server(f"http://127.0.0.1:{info['port']}", info["token"], course)
+    finally:
+        process.send_signal(signal.SIGTERM)
+        process.wait()
+
+
+def command(page: Page, name: str, **arguments: Any) -> None:
+    """Run a JupyterLab command and wait for it."""
+    page.evaluate(
+        "async ([n, a]) => { await jupyterapp.commands.execute(n, a) }", [name, arguments]
+    )
+
+
+@contextmanager
+def running_lesson(browser: Browser, server: Server, name: str) -> Iterator[Page]:
+    """A page on which the notebook of that name has been opened and run from top to bottom."""
+    page = browser.new_page(viewport=PROJECTOR)
+    page.set_default_timeout(PATIENCE_MS)
+    try:
+        page.goto(f"{server.url}/lab/workspaces/{Path(name).stem}/tree/{name}?token={server.token}")
+        session = "window.jupyterapp?.shell.currentWidget?.sessionContext"
+        page.wait_for_function(f"{session}?.session?.kernel?.status === 'idle'")
+        command(page, "notebook:run-all-cells")
+        yield page
+        page.evaluate(f"{session}.shutdown()")
+    finally:
+        page.close()

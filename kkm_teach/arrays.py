@@ -41,17 +41,24 @@ def as_points(X: ArrayLike) -> Matrix:
 def as_kernel_matrix(K: ArrayLike) -> Matrix:
     """A square, symmetric matrix of finite numbers."""
     matrix = as_numbers(K, "K")
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.size == 0:
-        raise ValueError(f"K must be a square kernel matrix, but its shape is {matrix.shape}.")
-    largest = abs(matrix).max()
-    if abs(matrix - matrix.T).max() > 1e-6 * largest:
+    require_kernel_matrix(matrix)
+    return matrix
+
+
+def require_kernel_matrix(K: Any) -> None:
+    """Refuse a dense or sparse matrix that plainly cannot hold inner products."""
+    if K.ndim != 2 or K.shape[0] != K.shape[1] or K.shape[0] == 0:
+        raise ValueError(f"K must be a square kernel matrix, but its shape is {K.shape}.")
+    low, high = K.min(), K.max()
+    # K v = K' v for one irregular v tests symmetry without a second n x n array.
+    v = 2 + np.sin(np.arange(K.shape[0]))
+    if abs(K @ v - v @ K).max() > 1e-6 * max(high, -low) * len(v) ** 0.5:
         raise ValueError("K is not symmetric, so it is not a kernel matrix. Fill both triangles.")
-    if largest > 0 and not matrix.diagonal().any() and matrix.min() >= 0:
+    if high > 0 and low >= 0 and K.diagonal().max() <= 1e-6 * high:
         raise ValueError(
             "K has a zero diagonal and positive entries, so it holds distances, not inner "
             "products. Turn distances D into a kernel first, for example with exp(-gamma * D**2)."
         )
-    return matrix
 
 
 def as_labels(labels: ArrayLike, n: int) -> Labels:

@@ -33,14 +33,14 @@ def draw_points(
 ) -> None:
     """Points in their cluster's colour and shape, or in grey if they have no labels."""
     points = np.asarray(X, dtype=float)
-    style = {"ls": "", "ms": size, "mec": "white", "mew": size / 14, "zorder": 3} | style
+    shared: dict[str, Any] = {"ls": "", "ms": size, "mec": "white", "mew": size / 14, "zorder": 3}
     if labels is None:
-        look: dict[str, Any] = {"marker": "o", "color": GREY}
-        ax.plot(*points.T, **look | style)
+        shared.update({"marker": "o", "color": GREY}, **style)
+        ax.plot(*points.T, **shared)
         return
     for k in np.unique(labels):
-        look = {"marker": marker(k), "color": colour(k)}
-        ax.plot(*points[np.equal(labels, k)].T, **look | style)
+        shared.update({"marker": marker(k), "color": colour(k)}, **style)
+        ax.plot(*points[np.equal(labels, k)].T, **shared)
 
 
 def draw_centres(ax: Axes, centres: ArrayLike, size: float = 16) -> None:

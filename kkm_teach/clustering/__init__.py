@@ -1,0 +1,1 @@
+"""KernelKMeans: one loop, and several ways of multiplying by K."""

@@ -1,0 +1,126 @@
+"""The threads of one fit, with its progress bar."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from time import monotonic
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+Job = TypeVar("Job")
+Answer = TypeVar("Answer")
+
+QUIET_SECONDS = 2.0
+
+
+class Crew:
+    """Shares jobs among threads. The calling thread works too, so Ctrl-C reaches it at once."""
+
+    def __init__(self, size: int = 1, progress: bool = False) -> None:
+        self.size = size
+        self._pool = ThreadPoolExecutor(max(size - 1, 1))
+        self._show_at = monotonic() + QUIET_SECONDS if progress else float("inf")
+        self._bar: Any = None
+        self._stage = "starting"
+        self.run_name = ""
+
+    def announce(self, stage: str) -> None:
+        """Name what is being done now."""
+        self._stage = stage
+        self._show(0)
+
+    def share(
+        self,
+        work: Callable[[Iterator[Job]], Answer],
+        jobs: Sequence[Job],
+        threads: int | None = None,
+    ) -> list[Answer]:
+        """Call `work` once in each thread, on a share of the jobs that is the same on every run."""
+        count = max(min(threads or self.size, self.size, len(jobs)), 1)
+        stop = threading.Event()
+
+        def portion(first: int) -> Iterator[Job]:
+            for number in range(first, len(jobs), count):
+                if stop.is_set():
+                    return
+                if first == 0:
+                    self._show(number / len(jobs))
+                yield jobs[number]
+
+        others = [self._pool.submit(work, portion(first)) for first in range(1, count)]
+        try:
+            return [work(portion(0)), *(other.result() for other in others)]
+        except BaseException:
+            stop.set()
+            wait(others)
+            raise
+
+    def map(
+        self, function: Callable[[Job], Answer], jobs: Sequence[Job], threads: int | None = None
+    ) -> list[Answer]:
+        """The function's answer to each job, in order."""
+        shares = self.share(lambda mine: [function(job) for job in mine], jobs, threads)
+        return [shares[i % len(shares)][i // len(shares)] for i in range(len(jobs))]
+
+    def close(self) -> None:
+        self._pool.shutdown()
+        if self._bar is not None:
+            self._bar.close()
+
+    def _show(self, fraction: float) -> None:
+        if (now := monotonic()) < self._show_at:
+            return
+        self._show_at = now + 0.25
+        name = f"KernelKMeans: {self.run_name}{self._stage}"
+        if self._bar is None:
+            from tqdm import tqdm
+
+            layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}"
+            self._bar = tqdm(desc=name, total=1, leave=False, bar_format=layout)
+        self._bar.n = fraction
+        self._bar.set_description_str(name)
+
+
+class _BlasHold:
+    """Holds BLAS to one thread for as long as any fit in this process is running."""
+
+    lock = threading.Lock()
+    holders = 0
+    threads = 1
+    limiter: Any = None
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+@contextmanager
+def assembled(progress: bool = False, parallel: bool = True) -> Iterator[Crew]:
+    """A crew with as many threads as BLAS was allowed, which in turn is held to one."""
+    if not parallel:
+        crew = Crew(1, progress)
+        try:
+            yield crew
+        finally:
+            crew.close()
+        return
+    with _BlasHold.lock:
+        if _BlasHold.holders == 0:
+            allowed = [library["num_threads"] for library in _blas().info()]
+            _BlasHold.threads = min(allowed, default=os.cpu_count() or 1)
+            _BlasHold.limiter = _blas().limit(limits=1)
+        _BlasHold.holders += 1
+    crew = Crew(_BlasHold.threads, progress)
+    try:
+        yield crew
+    finally:
+        crew.close()
+        with _BlasHold.lock:
+            _BlasHold.holders -= 1
+            if _BlasHold.holders == 0:
+                _BlasHold.limiter.restore_original_limits()

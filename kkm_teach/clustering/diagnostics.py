@@ -1,0 +1,61 @@
+"""Warnings about a fit that ran, but whose result should not be taken at face value."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from kkm_teach.arrays import Vector
+from kkm_teach.clustering.space import Solution
+from kkm_teach.clustering.tiles import GaussianTiles, Side, TileKernel
+
+PROBES = 32
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the user's own line, however deep in this package we are."""
+    import inspect
+
+    frame, level = inspect.currentframe(), 1
+    while frame and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def check_width(kernel: TileKernel, points: Side, N: int) -> None:
+    if not isinstance(kernel, GaussianTiles) or not 1 < N < len(points):
+        return
+    probes = kernel.mirror(points[:: -(-len(points) // PROBES)])
+    if np.median(kernel.tile(probes, points).sum(axis=1) - 1) < 0.01:
+        warn(
+            "gamma is so large that the kernel matrix is nearly the identity: most points are "
+            "similar to no other, so the clusters are arbitrary. Lower gamma, or leave it as None."
+        )
+
+
+def check_geometry(solution: Solution, diagonal: Vector, N: int) -> None:
+    d, scale = solution.distances, abs(diagonal)[:, None]
+    if (d < -1e-5 * (scale + abs(solution.norms))).any():
+        warn(
+            "The kernel is not positive semi-definite on this data: some squared distances are "
+            "negative, so the objective need not fall and the clusters may mean little."
+        )
+    elif len(solution.norms) < N or (d <= 1e-14 * scale).sum(axis=1).max() > 1:
+        warn(
+            f"The kernel sees fewer distinct points than n_clusters={N}, so some clusters are "
+            "empty or coincide. The rows may be duplicates, or gamma may be far too small.",
+            ConvergenceWarning,
+        )
+
+
+def check_ending(solution: Solution) -> None:
+    if solution.ending == "max_iter":
+        advice = f"within max_iter={solution.n_iter} passes. Raise max_iter."
+    elif solution.ending == "cycle":
+        advice = (
+            "because the labels cycle, as they can if the kernel is not positive semi-definite."
+        )
+    else:
+        return
+    warn(f"KernelKMeans did not converge {advice}", ConvergenceWarning)

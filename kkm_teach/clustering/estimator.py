@@ -1,0 +1,263 @@
+"""The scikit-learn estimator."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from kkm_teach.arrays import Labels, Matrix, Vector
+from kkm_teach.clustering.approximate import Approximation
+from kkm_teach.clustering.choice import KernelChoice
+from kkm_teach.clustering.chunks import Block, DaskRows, LocalRows, Source, is_dask
+from kkm_teach.clustering.crew import Crew, assembled
+from kkm_teach.clustering.diagnostics import check_ending
+from kkm_teach.clustering.exact import fit_exact
+from kkm_teach.clustering.limits import choose_method
+from kkm_teach.clustering.models import PrecomputedModel
+from kkm_teach.clustering.settings import check_settings, check_start, check_weights
+from kkm_teach.clustering.space import Plan
+
+
+class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):
+    """k-means in the feature space of a kernel, in memory that is linear in the number of rows.
+
+    A centroid is an average of feature vectors, and in general no input point maps to it, so there
+    is no ``cluster_centers_``. Use ``medoid_indices_`` for a typical row of each cluster, and
+    ``transform`` for distances to the centroids.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+        The number of clusters.
+    kernel : str or callable, default="rbf"
+        "rbf" is exp(-gamma |x - z|^2), "linear" is x.z, "poly" is (gamma x.z + coef0)^degree and
+        "sigmoid" is tanh(gamma x.z + coef0). "graph" is a neighbour kernel with nothing to tune.
+        With "precomputed", X is the kernel matrix. A callable takes two matrices of rows and
+        returns their kernel matrix; one that takes two rows also works, slowly.
+    gamma : float, default=None
+        By default it follows the data, so that the units do not matter.
+    degree : int, default=3
+        The degree of the polynomial kernel.
+    coef0 : float, default=1
+        The constant in the polynomial and sigmoid kernels.
+    init : {"k-means++", "random", "spectral"} or array of labels, default="k-means++"
+        Seeds drawn in feature space, a random partition, the rounded spectral relaxation, or your
+        own labels from 0 to ``n_clusters - 1``. The last two are run once.
+    n_init : int or "auto", default="auto"
+        The number of starts, of which the best is kept. "auto" tries ten, and with "k-means++" the
+        spectral start too; on large data it tries them on a sample and runs the best on all rows.
+    max_iter : int, default=300
+        The most passes in one run.
+    algorithm : {"lloyd", "hartigan"}, default="lloyd"
+        "hartigan" goes on from where Lloyd's steps stop, until no single move lowers the objective.
+    approximation : {"auto", None, "nystroem", "fourier"}, default="auto"
+        "auto" is exact up to 50,000 rows, and "nystroem" above that and for Dask arrays.
+    n_components : int, default=256
+        The number of landmarks, or of Fourier features.
+    random_state : int, RandomState, Generator or None, default=None
+        An int gives the same labels on every fit.
+    progress : bool, default=True
+        Whether to show a progress bar on standard error once a call has taken two seconds.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        The cluster of each row. It equals ``predict(X)``.
+    inertia_ : float
+        The weighted sum of squared feature-space distances from the rows to their centroids.
+    n_iter_ : int
+        The passes of the best run, counting the last, in which nothing moved.
+    medoid_indices_ : ndarray of shape (n_clusters,)
+        The row of each cluster that is nearest to its centroid.
+    gamma_ : float or None
+        The gamma that was used, if the kernel has one.
+    approximation_ : {None, "nystroem", "fourier"}
+        The method that ran. None is the exact fit.
+    n_components_ : int or None
+        The number of landmarks or Fourier features that were used.
+
+    Examples
+    --------
+    >>> from kkm_teach import KernelKMeans
+    >>> model = KernelKMeans(2, kernel="linear").fit([[1], [2], [3], [101], [102], [103]])
+    >>> round(model.inertia_, 6), sorted(model.medoid_indices_.tolist())
+    (4.0, [1, 4])
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        kernel: str | Callable[..., Any] = "rbf",
+        gamma: float | None = None,
+        degree: int = 3,
+        coef0: float = 1,
+        init: str | ArrayLike = "k-means++",
+        n_init: Any = "auto",
+        max_iter: int = 300,
+        algorithm: str = "lloyd",
+        approximation: str | None = "auto",
+        n_components: int = 256,
+        random_state: Any = None,
+        progress: bool = True,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.algorithm = algorithm
+        self.approximation = approximation
+        self.n_components = n_components
+        self.random_state = random_state
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the rows of X: an array, memory map, sparse matrix, DataFrame or Dask array.
+
+        A row of weight 3 counts as three copies of it. `y` is ignored.
+        """
+        before = dict(vars(self))
+        try:
+            self._fit(X, sample_weight)
+        except BaseException:
+            # A failed or interrupted fit leaves the previous model whole.
+            self.__dict__ = before
+            raise
+        return self
+
+    def predict(self, X: Any) -> Labels:
+        """The nearest centroid to each row.
+
+        With a precomputed kernel, X holds the new points' kernel values with the training points.
+        """
+        source = self._source(X)
+        return np.concatenate(self._over(source, self._labeller.labels))
+
+    def transform(self, X: Any, diagonal: Vector | None = None) -> Matrix:
+        """The feature-space distance, not squared, from each row to each centroid.
+
+        A precomputed kernel needs each k(x, x) as `diagonal`, unless X is the training matrix or
+        the training diagonal was constant.
+        """
+        source = self._source(X)
+        d = np.concatenate(self._over(source, self._labeller.distances))
+        d += self._own_values(source, diagonal)[:, None]
+        np.sqrt(d.clip(0, out=d), out=d)
+        # With fewer distinct rows than clusters, the spare centroids coincide with the first.
+        spare = self._n_features_out - d.shape[1]
+        return np.hstack([d, d[:, [0] * spare]]) if spare else d
+
+    def score(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: ArrayLike | None = None,
+        diagonal: Vector | None = None,
+    ) -> float:
+        """Minus the weighted sum of squared distances from the rows to their nearest centroids.
+
+        Scores under different kernels or widths are in different units and cannot be compared.
+        """
+        source = self._source(X, sample_weight)
+        own = self._own_values(source, diagonal) * (1 if source.weights is None else source.weights)
+        return -float(sum(self._over(source, self._labeller.cost)) + own.sum())
+
+    def _fit(self, X: Any, sample_weight: ArrayLike | None) -> None:
+        check_settings(self.get_params(deep=False))
+        source = self._source(X, sample_weight, fitting=True)
+        n = source.X.shape[0]
+        if n < self.n_clusters:
+            raise ValueError(f"n_samples={n} should be >= n_clusters={self.n_clusters}.")
+        start = None if isinstance(self.init, str) else check_start(self.init, n, self.n_clusters)
+        choice = KernelChoice(self.kernel, self.gamma, int(self.degree), self.coef0)
+        restarts = start is None and self.init != "spectral" and self.n_init != "auto"
+        method = choose_method(self.approximation, choice, source.X, self.n_init if restarts else 1)
+        plan = Plan(
+            self.n_clusters,
+            self.init if isinstance(self.init, str) else "k-means++",
+            self.n_init,
+            self.max_iter,
+            self.algorithm == "hartigan",
+            _generator(self.random_state),
+        )
+        with self._crew() as crew:
+            if method:
+                fitted = Approximation(method, self.n_components, choice).fit(
+                    source, start, plan, crew
+                )
+            else:
+                assert isinstance(source, LocalRows)
+                fitted = fit_exact(source, start, choice, plan, crew)
+        check_ending(fitted.solution)
+        self._labeller, self._n_features_out = fitted.labeller, self.n_clusters
+        self.labels_, self.n_iter_ = fitted.labels, fitted.solution.n_iter
+        self.inertia_ = fitted.inertia if choice.is_indefinite else max(fitted.inertia, 0.0)
+        spare = self.n_clusters - len(fitted.medoids)
+        self.medoid_indices_ = np.append(fitted.medoids, fitted.medoids[[0] * spare])
+        self.gamma_, self.approximation_ = fitted.gamma, method
+        self.n_components_ = fitted.n_components
+
+    def _source(self, X: Any, sample_weight: Any = None, fitting: bool = False) -> Source:
+        if not fitting:
+            check_is_fitted(self)
+        if is_dask(X):
+            X = X[:].compute_chunk_sizes() if np.isnan(X.shape).any() else X
+            # Checks the shape and dtype without reading any of the data.
+            like = np.broadcast_to(np.zeros((), X.dtype), (min(len(X), 1), *X.shape[1:]))
+            validate_data(self, like, reset=fitting)
+            return DaskRows(X, check_weights(sample_weight, len(X)))
+        if np.ma.is_masked(X):
+            X = X.astype(float).filled(np.nan)
+        X = validate_data(self, X, reset=fitting, accept_sparse="csr", ensure_all_finite=False)
+        if X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
+            X = X.astype(float)
+        if issparse(X) and not X.has_canonical_format:
+            X = X.copy()
+            X.sum_duplicates()
+        names = getattr(self, "feature_names_in_", None)
+        return LocalRows(X, check_weights(sample_weight, X.shape[0]), names)
+
+    def _crew(self) -> AbstractContextManager[Crew]:
+        # A user's function may not be safe to call from several threads.
+        return assembled(self.progress, parallel=not callable(self.kernel))
+
+    def _over(self, source: Source, function: Callable[[Block], Any]) -> list[Any]:
+        with self._crew() as crew:
+            crew.announce("labelling")
+            return source.map(function, crew, self._labeller.row_cost)
+
+    def _own_values(self, source: Source, diagonal: Vector | None) -> Vector:
+        """The part of each squared distance that the model leaves out."""
+        if isinstance(model := self._labeller.model, PrecomputedModel):
+            return model.own_values(source.X, diagonal)
+        return np.zeros(1)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        return tags
+
+
+def _generator(random_state: Any) -> np.random.Generator:
+    if isinstance(random_state, np.random.Generator):
+        return random_state
+    if isinstance(random_state, Integral):
+        return np.random.default_rng(int(random_state))
+    return np.random.default_rng(check_random_state(random_state).randint(2**31 - 1))

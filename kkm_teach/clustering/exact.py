@@ -1,0 +1,111 @@
+"""The exact fit, on rows that are held in memory."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import issparse
+
+from kkm_teach.arrays import Labels, Vector, require_kernel_matrix
+from kkm_teach.clustering.choice import KernelChoice
+from kkm_teach.clustering.chunks import LocalRows
+from kkm_teach.clustering.crew import Crew
+from kkm_teach.clustering.diagnostics import check_geometry, check_width
+from kkm_teach.clustering.labelling import Fitted, labeller_for, nearest_members
+from kkm_teach.clustering.models import Expansion, PrecomputedModel
+from kkm_teach.clustering.products import Factored, Stored, Tiled, strips
+from kkm_teach.clustering.rows import distinct_rows, require_finite, weighted_rows
+from kkm_teach.clustering.search import search, wants_pilot
+from kkm_teach.clustering.space import Model, Plan, Product, Rows, Solution
+from kkm_teach.clustering.tiles import (
+    CallableTiles,
+    GaussianTiles,
+    Side,
+    TileKernel,
+    require_in_range,
+)
+from kkm_teach.derivation.lloyd import own_distances
+
+SMALL_K_BYTES = 80e6
+LARGEST_K_BYTES = 1e9
+# From this many columns on, the matrix product is most of the cost of a tile.
+LONG_ROWS = 100
+
+
+def fit_exact(
+    source: LocalRows, start: Labels | None, choice: KernelChoice, plan: Plan, crew: Crew
+) -> Fitted:
+    require_finite(source.X, 0, source.names)
+    weights = np.ones(source.X.shape[0]) if source.weights is None else source.weights
+    precomputed = choice.kernel == "precomputed"
+    # Given labels may part the copies of a row, and then the copies cannot be merged.
+    merge = not precomputed and (start is None or choice.kernel == "graph")
+    kept = distinct_rows(source.X, weights) if merge else weighted_rows(weights)
+    X, asked = kept.of(source.X), plan.n_clusters
+    plan = replace(plan, n_clusters=min(asked, len(kept.rows)))
+    start = None if start is None or plan.n_clusters < asked else start[kept.rows]
+    gamma = None
+    model: Model
+    if precomputed:
+        K = source.X.astype(float, copy=False)
+        require_kernel_matrix(K)
+        product: Product = Stored(K if issparse(K) or K.flags.c_contiguous else K.T, crew)
+        whole, product = product, product if X is source.X else product.subset(kept.rows)
+        solution = search(product, kept.weights, start, plan, crew)
+        means = np.zeros((plan.n_clusters, K.shape[0]))
+        means[:, kept.rows] = solution.means(kept.weights)
+        model, diagonal = PrecomputedModel(means, solution.norms, whole.diagonal), product.diagonal
+    elif choice.kernel == "graph":
+        from kkm_teach.clustering.graph import fit_graph
+
+        # X: distinct finite rows, dense or CSR, of any numeric dtype, with positive weights.
+        solution, model = fit_graph(choice.working_form(X), kept.weights, start, plan, crew)
+        diagonal = np.full(len(kept.rows), np.median(abs(solution.distances)))
+    else:
+        X = choice.working_form(X)
+        seen = distinct_rows(X, kept.weights) if choice.needs_length and not merge else None
+        kernel, gamma = choice.tiles(seen.of(X) if seen else X, (seen or kept).weights)
+        solution, model, diagonal = _fit_tiles(X, kept.weights, start, kernel, plan, crew)
+    check_geometry(solution, diagonal, asked)
+
+    row_cost = 1 if choice.kernel in ("precomputed", "linear", "graph") else len(kept.rows)
+    labeller = labeller_for(model, row_cost, X, solution, 1e-6 * np.median(abs(diagonal)))
+    labels = solution.labels.astype(np.int32)[kept.stand_in]
+    if (unweighted := kept.stand_in < 0).any():
+        left_out = LocalRows(source.X[unweighted]).map(labeller.labels, crew, row_cost)
+        labels[unweighted] = np.concatenate(left_out)
+    own = own_distances(solution.distances, solution.labels)
+    medoids = kept.rows[nearest_members(solution.labels, own, plan.n_clusters)[0]]
+    return Fitted(labeller, labels, medoids, solution.inertia, solution, gamma)
+
+
+def _fit_tiles(
+    X: Rows, weights: Vector, start: Labels | None, kernel: TileKernel, plan: Plan, crew: Crew
+) -> tuple[Solution, Model, Vector]:
+    kernel, points = _in_best_precision(kernel, X)
+    tiled = Tiled(kernel, points, crew)
+    require_in_range(tiled.diagonal)
+    check_width(kernel, points, plan.n_clusters)
+    if type(kernel) is TileKernel:
+        solution = search(Factored(points.matrix, crew), weights, start, plan, crew)
+        terms = strips(Side(solution.means(weights) @ points.matrix), np.eye(plan.n_clusters))
+    else:
+        runs_once = start is not None or (plan.n_init == 1 and plan.init != "spectral")
+        runs_once |= plan.n_init == "auto" and wants_pilot(len(points), plan.n_clusters)
+        dear = issparse(X) or X.shape[1] >= LONG_ROWS or isinstance(kernel, CallableTiles)
+        room = LARGEST_K_BYTES if dear else SMALL_K_BYTES / (50 if runs_once else 1)
+        crew.announce("kernel matrix")
+        product = tiled.stored() if 8 * len(points) ** 2 <= room else tiled
+        solution = search(product, weights, start, plan, crew)
+        order = np.argsort(solution.centres, kind="stable")
+        terms = strips(points[order], solution.means(weights)[:, order], keep_dense=True)
+    return solution, Expansion(kernel, terms, solution.norms), tiled.diagonal
+
+
+def _in_best_precision(kernel: TileKernel, X: Rows) -> tuple[TileKernel, Side]:
+    """Long float32 rows are multiplied in float32, if the exponents stay accurate that way."""
+    long_singles = X.dtype == np.float32 and X.shape[1] >= LONG_ROWS and not issparse(X)
+    if long_singles and isinstance(kernel, GaussianTiles) and 1e-15 < kernel.scale < 1e15:
+        single = kernel.in_precision(np.float32, np.float64)
+        if (points := single.right(X)).highest < 20:
+            return single, points
+    return kernel, kernel.right(X)

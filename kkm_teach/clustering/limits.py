@@ -1,0 +1,48 @@
+"""Which method runs on how much data, and what is refused."""
+
+from typing import Any
+
+from scipy.sparse import issparse
+
+from kkm_teach.clustering.choice import KernelChoice
+from kkm_teach.clustering.chunks import is_dask
+
+AUTO_EXACT_ROWS = 50_000
+# n^2 (m + 32) for each run. On two cores this is about ten minutes.
+MOST_EXACT_WORK = 2e13
+
+
+def choose_method(asked: str | None, choice: KernelChoice, X: Any, runs: int) -> str | None:
+    """The approximation to use, or None for the exact fit."""
+    kernel, n = choice.kernel, X.shape[0]
+    needs_all_rows = kernel in ("precomputed", "graph")
+    method = asked
+    if asked == "auto":
+        can_approximate = not (needs_all_rows or choice.is_indefinite)
+        method = "nystroem" if can_approximate and (n > AUTO_EXACT_ROWS or is_dask(X)) else None
+    if method == "fourier" and kernel != "rbf":
+        raise ValueError(
+            "Fourier features exist only for kernel='rbf'. Use approximation='nystroem'."
+        )
+    if method and needs_all_rows:
+        raise ValueError(f"kernel={kernel!r} is always fitted exactly. Use approximation=None.")
+    if method and choice.is_indefinite:
+        raise ValueError(
+            "The Nystroem method needs a positive semi-definite kernel, which 'sigmoid', and "
+            "'poly' with coef0 < 0, are not. Use approximation=None, or kernel='rbf'."
+        )
+    if method is None and is_dask(X):
+        raise ValueError(
+            "An exact fit needs all rows in one place, and a Dask array is never gathered. Use "
+            "approximation='nystroem' with the 'rbf', 'poly' or 'linear' kernel, or X.compute()."
+        )
+    m = X.nnz / n if issparse(X) else X.shape[1]
+    largest = int((MOST_EXACT_WORK / (runs * (m + 32))) ** 0.5)
+    if method is None and not needs_all_rows and kernel != "linear" and n > largest:
+        other = " with kernel='rbf'" if choice.is_indefinite else ""
+        raise ValueError(
+            f"An exact fit of {n:,} rows would take too long: its time grows as the square of the "
+            f"rows, and the limit for these settings is {largest:,}. "
+            f"Use approximation='nystroem'{other}, or fit a sample and predict the rest."
+        )
+    return method

@@ -1,0 +1,100 @@
+"""Fitted centroids, and the distances from new points to them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.sparse import issparse
+
+from kkm_teach.arrays import Matrix, Vector
+from kkm_teach.clustering.products import Strip, tile_edge
+from kkm_teach.clustering.rows import dense, spans
+from kkm_teach.clustering.space import Rows, distances_from_means
+from kkm_teach.clustering.tiles import TileKernel
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """Each centroid as a weighted sum of feature vectors: of the data, or of a few landmarks."""
+
+    kernel: TileKernel
+    strips: list[Strip]
+    norms: Vector
+
+    def distances(self, X: Rows) -> Matrix:
+        products = np.zeros((len(self.norms), X.shape[0]), self.kernel.result)
+        diagonal = np.empty(X.shape[0], self.kernel.result)
+        first = self.strips[0].points
+        entries = 2**19 // products.itemsize
+        for span in spans(X.shape[0], max(tile_edge(first), min(entries // len(first), 2048))):
+            points = self.kernel.left(X[span])
+            diagonal[span] = self.kernel.diagonal(points)
+            for strip in self.strips:
+                tile = self.kernel.tile(points, strip.points)
+                products[strip.clusters, span] += strip.coefficients @ tile.T
+        return distances_from_means(diagonal, products, self.norms)
+
+    def in_single_precision(self) -> "Expansion":
+        single = np.float32
+        strips = [
+            Strip(
+                replace(strip.points, matrix=strip.points.matrix.astype(single)),
+                strip.clusters,
+                strip.coefficients.astype(single),
+            )
+            for strip in self.strips
+        ]
+        return Expansion(
+            self.kernel.in_precision(single, single), strips, self.norms.astype(single)
+        )
+
+
+@dataclass(frozen=True)
+class Screened:
+    """Single precision for most points, and double for those within `margin` of a cell wall."""
+
+    quick: Expansion
+    careful: Expansion
+    margin: float
+
+    def distances(self, X: Rows) -> Matrix:
+        d = self.quick.distances(X)
+        contenders = (d <= d.min(axis=1, keepdims=True) + self.margin).sum(axis=1, dtype=np.int32)
+        doubtful = np.flatnonzero(contenders != 1)
+        if len(doubtful):
+            careful = self.careful.distances(X[doubtful])
+            rounded, winner = careful.astype(d.dtype), (np.arange(len(careful)), careful.argmin(1))
+            rounded[winner] = np.nextafter(rounded[winner], -np.inf)  # rounding must not make a tie
+            d[doubtful] = rounded
+        return d
+
+
+@dataclass(frozen=True)
+class PrecomputedModel:
+    """New points arrive as their kernel values with the training points.
+
+    Their own values k(x, x) do not arrive with them, so `distances` leaves that term out.
+    """
+
+    means: Matrix
+    norms: Vector
+    training_diagonal: Vector
+
+    def distances(self, X: Rows) -> Matrix:
+        products = (X @ self.means.T).T if issparse(X) else self.means @ X.T
+        return distances_from_means(np.zeros(X.shape[0]), dense(products), self.norms)
+
+    def own_values(self, X: Rows, given: Vector | None) -> Vector:
+        """k(x, x) for each row of X."""
+        known = self.training_diagonal
+        if given is not None:
+            if np.shape(given) != (X.shape[0],) or not np.isfinite(given).all():
+                raise ValueError(f"diagonal must hold k(x, x) for each of the {X.shape[0]} rows.")
+            return np.asarray(given, dtype=float)
+        if np.ptp(known) <= 1e-6 * abs(known).max():
+            return np.full(X.shape[0], known.mean())
+        if X.shape[0] == len(known) and np.allclose(X.diagonal(), known, rtol=1e-9, atol=0):
+            return known
+        raise ValueError(
+            "A distance needs each new point's own kernel value k(x, x), which a precomputed "
+            "matrix does not hold. Pass these values as diagonal=. (predict does not need them.)"
+        )

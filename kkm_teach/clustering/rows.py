@@ -1,0 +1,113 @@
+"""Looking at rows of data, dense or sparse: are they finite, and which are the same?"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import issparse
+
+from kkm_teach.arrays import Labels, Matrix, Vector
+from kkm_teach.clustering.space import Rows
+
+CACHED_ENTRIES = 1 << 16
+
+
+def spans(n: int, step: int) -> list[slice]:
+    """Consecutive slices that cover n rows."""
+    step = max(step, 1)
+    return [slice(start, min(start + step, n)) for start in range(0, n, step)]
+
+
+def dense(X: Rows) -> Matrix:
+    return X.toarray() if issparse(X) else X
+
+
+def squared_norms(X: Rows) -> Vector:
+    return np.asarray(X.multiply(X).sum(axis=1)).ravel() if issparse(X) else np.vecdot(X, X)
+
+
+def typical_row(X: Matrix) -> Vector:
+    """A point among the data that an outlier cannot drag away: each column's median."""
+    some = np.sort(X[:: max(len(X) // 64, 1)], axis=0)
+    return some[len(some) // 2].astype(float)
+
+
+def require_finite(X: Rows, first_row: int = 0, names: Sequence[str] | None = None) -> None:
+    """Name the first missing or infinite value, if there is one."""
+    values = X.data if issparse(X) else X
+    if values.dtype.kind != "f" or np.isfinite(values).all():
+        return
+    if issparse(X):
+        entry = np.flatnonzero(~np.isfinite(values))[0]
+        row, column = np.searchsorted(X.indptr, entry, "right") - 1, X.indices[entry]
+    else:
+        row, column = np.argwhere(~np.isfinite(X))[0]
+    kind = "a missing value (NaN)" if np.isnan(X[row, column]) else "an infinite value (inf)"
+    name = "" if names is None else f" ({names[column]!r})"
+    raise ValueError(
+        f"X has {kind} at row {first_row + row}, column {column}{name}, counting from 0. "
+        "Drop the row or fill the value in."
+    )
+
+
+def fingerprints(X: Rows) -> Vector:
+    """A 64-bit hash of each row's values, whatever their dtype and layout."""
+    multipliers = np.random.default_rng(0).integers(2**63, size=X.shape[1], dtype=np.uint64) * 2 + 1
+    if issparse(X):
+        running = np.cumsum(_scrambled(X.data) * multipliers[X.indices], dtype=np.uint64)
+        return np.diff(np.append(np.uint64(0), running)[X.indptr])
+    return np.concatenate([_scrambled(block) @ multipliers for block in _in_cache(X)])
+
+
+def _scrambled(values: Matrix) -> Matrix:
+    # Adding 0.0 turns -0.0 into 0.0. Zero hashes to zero, so sparse and dense rows agree.
+    bits = np.add(values, 0.0, dtype=float).view(np.uint64)
+    bits ^= bits >> np.uint64(32)
+    bits *= np.uint64(0x9E3779B97F4A7C15)
+    bits ^= bits >> np.uint64(29)
+    return bits
+
+
+def _in_cache(X: Matrix) -> Iterator[Matrix]:
+    return (X[span] for span in spans(len(X), CACHED_ENTRIES // X.shape[1]))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rows that a fit works on, their weights, and for each original row its stand-in.
+
+    A row of weight 0 has the stand-in -1.
+    """
+
+    rows: Labels
+    weights: Vector
+    stand_in: Labels
+
+    def of(self, X: Rows) -> Rows:
+        return X if np.array_equal(self.rows, np.arange(X.shape[0])) else X[self.rows]
+
+
+def weighted_rows(weights: Vector) -> Selection:
+    """The rows of positive weight, as they come."""
+    rows = np.flatnonzero(weights)
+    return Selection(rows, weights[rows], np.where(weights > 0, np.cumsum(weights > 0) - 1, -1))
+
+
+def distinct_rows(X: Rows, weights: Vector) -> Selection:
+    """Each distinct row once, with the total weight of its copies, in a canonical order.
+
+    The fit then cannot depend on the order of the rows, and a weight of 3 is three copies.
+    """
+    positive = np.flatnonzero(weights)
+    _, first, group = np.unique(fingerprints(X)[positive], return_index=True, return_inverse=True)
+    # The order along one fixed direction survives a change of units or of origin.
+    direction = np.random.default_rng(0).uniform(1, 2, X.shape[1]) / (4 * X.shape[1])
+    if issparse(X):
+        along = X @ direction
+    else:
+        origin = typical_row(X[positive[first[:64]]])
+        along = np.concatenate([(block - origin) @ direction for block in _in_cache(X)])
+    order = np.argsort(along[positive[first]])
+    stand_in = np.full(len(weights), -1)
+    stand_in[positive] = order.argsort()[group]
+    return Selection(positive[first][order], np.bincount(group, weights[positive])[order], stand_in)

@@ -1,0 +1,202 @@
+"""Kernels arranged so that a tile of K is one matrix product and one function, in place."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array, issparse
+from scipy.spatial.distance import cdist
+from sklearn.metrics.pairwise import pairwise_kernels
+
+from kkm_teach.arrays import Matrix, Vector
+from kkm_teach.clustering.rows import dense, squared_norms
+from kkm_teach.clustering.space import Rows
+
+# Beyond this value of gamma |x|^2, the exponent u.v - |u|^2/2 - |v|^2/2 keeps under nine digits.
+FAR = 1e6
+
+
+@dataclass(frozen=True)
+class Side:
+    """Points made ready to be the rows, or the columns, of tiles.
+
+    The Gaussian kernel also keeps each gamma |x|^2, a bound on them, and far-out points unrounded.
+    """
+
+    matrix: Rows
+    heights: Any = None
+    highest: float = 0.0
+    raw: Rows = None
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def __getitem__(self, points: Any) -> "Side":
+        heights, raw = (None if a is None else a[points] for a in (self.heights, self.raw))
+        return Side(self.matrix[points], heights, self.highest, raw)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TileKernel:
+    """The linear kernel about `origin`, and the base of the others.
+
+    Points become (x - origin) * scale. `origin` is None if the data stays sparse. The product is
+    taken in `precision` and the function in `result`.
+    """
+
+    origin: Any
+    scale: float = 1.0
+    precision: Any = np.float64
+    result: Any = np.float64
+
+    def right(self, X: Rows) -> Side:
+        return Side(self._placed(X, 0))
+
+    def left(self, X: Rows) -> Side:
+        return self.right(X)
+
+    def mirror(self, right: Side) -> Side:
+        """The left side of the same points."""
+        return right
+
+    def tile(self, left: Side, right: Side) -> Matrix:
+        product = dense(left.matrix @ right.matrix.T)
+        return self.finish(product.astype(self.result, copy=False))
+
+    def diagonal(self, side: Side) -> Vector:
+        return self.finish(squared_norms(side.matrix).astype(self.result))
+
+    def finish(self, products: Matrix) -> Matrix:
+        return products
+
+    def in_precision(self, precision: Any, result: Any) -> "TileKernel":
+        return replace(self, precision=precision, result=result)
+
+    def _placed(self, X: Rows, spare_columns: int) -> Rows:
+        if self.origin is None:
+            return csr_array(X, dtype=float) * self.scale
+        narrow = np.result_type(X.dtype, self.precision) == np.float32
+        moved = np.subtract(dense(X), self.origin.astype(np.float32) if narrow else self.origin)
+        placed = np.empty((X.shape[0], X.shape[1] + spare_columns), self.precision)
+        np.multiply(moved, self.scale, out=placed[:, : X.shape[1]])
+        return placed
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolynomialTiles(TileKernel):
+    degree: int
+    coef0: float
+
+    def finish(self, products: Matrix) -> Matrix:
+        products += self.coef0
+        power = products
+        # By squaring, because a general power is many times slower than a product.
+        for bit in f"{self.degree:b}"[1:]:
+            power = power * power
+            if bit == "1":
+                power *= products
+        return power
+
+
+@dataclass(frozen=True, kw_only=True)
+class SigmoidTiles(TileKernel):
+    coef0: float
+
+    def finish(self, products: Matrix) -> Matrix:
+        products += self.coef0
+        return np.tanh(products, out=products)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GaussianTiles(TileKernel):
+    """With scale = sqrt(2 gamma), the exponent is (u, -h, 1).(v, 1, -h), where h = |u|^2 / 2."""
+
+    def right(self, X: Rows) -> Side:
+        return self._side(X, -1, -2)
+
+    def left(self, X: Rows) -> Side:
+        return self._side(X, -2, -1)
+
+    def mirror(self, right: Side) -> Side:
+        if issparse(right.matrix):
+            return right
+        swapped = right.matrix.copy()
+        swapped[:, -2:] = right.matrix[:, :-3:-1]
+        return replace(right, matrix=swapped)
+
+    def tile(self, left: Side, right: Side) -> Matrix:
+        with np.errstate(over="ignore", invalid="ignore"):
+            exponent = dense(left.matrix @ right.matrix.T).astype(self.result, copy=False)
+        if self.origin is None:
+            exponent -= left.heights[:, None]
+            exponent -= right.heights
+        if left.raw is not None and right.raw is not None:
+            rows, columns = left.heights > FAR, right.heights > FAR
+            gaps = cdist(dense(left.raw[rows]), dense(right.raw[columns])) * self.scale
+            exponent[np.ix_(rows, columns)] = -(gaps.clip(max=1e3) ** 2) / 2
+        # Results too small for a normal float take a slow path, in exp and in the next product.
+        floor = -60 if self.result == np.float32 else -600
+        if 2 * (left.highest + right.highest) > -floor:
+            np.fmax(exponent, floor, out=exponent)
+        return np.exp(exponent, out=exponent)
+
+    def diagonal(self, side: Side) -> Vector:
+        return np.ones(len(side), self.result)
+
+    def _side(self, X: Rows, height_column: int, one_column: int) -> Side:
+        with np.errstate(over="ignore"):
+            U = self._placed(X, 2)
+            heights = squared_norms(U if issparse(U) else U[:, :-2]) / 2
+        if not issparse(U):
+            U[:, height_column], U[:, one_column] = -heights, 1
+        highest = float(heights.max())
+        return Side(U, heights, highest, X.astype(float) if highest > FAR else None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class FourierTiles(TileKernel):
+    """The left side holds points, and the right side frequencies that give two features each."""
+
+    def tile(self, left: Side, right: Side) -> Matrix:
+        phases = left.matrix @ right.matrix.T
+        if abs(phases[:, 0]).max() > 1e3:
+            phases %= 2 * np.pi
+        # Single precision is twenty times faster, and far finer than the sampling error.
+        phases = phases.astype(np.float32, copy=False)
+        return np.hstack([np.cos(phases), np.sin(phases)], dtype=self.result)
+
+    def diagonal(self, side: Side) -> Vector:
+        return np.ones(len(side), self.result)
+
+
+@dataclass(frozen=True, kw_only=True)
+class CallableTiles(TileKernel):
+    """A user's function of two matrices, or with `by_pairs` of two rows."""
+
+    function: Callable[..., Any]
+    by_pairs: bool
+
+    def right(self, X: Rows) -> Side:
+        return Side(X.astype(float))
+
+    def tile(self, left: Side, right: Side) -> Matrix:
+        X, Z = left.matrix, right.matrix
+        values = pairwise_kernels(X, Z, self.function) if self.by_pairs else self.function(X, Z)
+        K = np.array(dense(values), dtype=float)
+        if K.shape != (len(left), len(right)) or not np.isfinite(K).all():
+            raise ValueError(
+                f"The kernel function must give {len(left)} x {len(right)} finite numbers for "
+                f"{len(left)} and {len(right)} rows, but gave NaN, infinity or shape {K.shape}."
+            )
+        return K
+
+    def diagonal(self, side: Side) -> Vector:
+        step = 1 if self.by_pairs else 64
+        blocks = (side[start : start + step] for start in range(0, len(side), step))
+        return np.concatenate([self.tile(block, block).diagonal() for block in blocks])
+
+
+def require_in_range(values: Matrix) -> None:
+    if not max(float(values.max()), -float(values.min())) < 1e280:
+        raise ValueError("The kernel values overflow. Scale the data down, or lower gamma.")

@@ -1,0 +1,226 @@
+"""Exercises for lesson 08."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from kkm_teach.arrays import Matrix
+from kkm_teach.derivation.centroids import centroid_norms, distances_from_sums, pair_distances
+from kkm_teach.derivation.soft import soft_memberships
+from kkm_teach.kernels import Gaussian, Linear
+from kkm_teach.practice.algebra import DeriveExercise
+from kkm_teach.practice.base import Mistake
+from kkm_teach.practice.coding import Cases, CodeExercise
+from kkm_teach.practice.predicting import NumberExercise
+
+WEIGHTED_COST = NumberExercise(
+    name="weighted-cost",
+    lesson=8,
+    level="warm-up",
+    title="A heavy point",
+    task="""One cluster holds the points 0, 4 and 11 on a line, with weights 3, 1 and 1. What is
+    its weighted cost $\\sum_i w_i (x_i - c)^2$ at the best centre $c$?""",
+    hints=[
+        "A weight of 3 counts like three copies of the point.",
+        "The centre is the sum of $w_i x_i$ over the sum of the weights. Use the weights again "
+        "when you add up the squared distances.",
+    ],
+    explanation="""The centre is $(0 + 4 + 11)/5 = 3$, and the cost is
+    $3 \\cdot 9 + 1 + 64 = 92$. The weights enter twice: once to place the centre, and once to
+    count the distances to it.""",
+    answer=92,
+    other_answer="137 - 15^2/5",
+    mistakes=[
+        Mistake(112, "you used the plain mean, 5. The heavy point pulls the centre towards it."),
+        Mistake(74, "the centre is right, but each squared distance needs its weight too."),
+        Mistake(62, "you left out the weights altogether."),
+        Mistake("92/5", "that is the cost per unit of weight. The objective is the sum."),
+    ],
+)
+
+FUZZY_SHARES = NumberExercise(
+    name="fuzzy-shares",
+    lesson=8,
+    level="warm-up",
+    title="Three fuzzy shares",
+    task="""A point at 0 sees three centres, at 1, $-2$ and 4. Give its three fuzzy memberships
+    for $q = 2$, as a list in that order. Fractions can go in quotes, as in `"1/3"`.""",
+    hints=[
+        "$d_{ik}$ is a squared distance.",
+        "For $q = 2$ the shares are in proportion to $1/d_{ik}$. Then make them sum to 1.",
+    ],
+    explanation="""The squared distances are 1, 4 and 16, so the shares are in the ratio
+    $1 : 1/4 : 1/16 = 16 : 4 : 1$. Only ratios matter: move all three centres ten times as far
+    away and the shares stay the same.""",
+    answer=[Fraction(16, 21), Fraction(4, 21), Fraction(1, 21)],
+    other_answer=[0.762, 0.1905, 0.0476],
+    mistakes=[
+        Mistake(["4/7", "2/7", "1/7"], "you used distances, but d_ik is a squared distance."),
+        Mistake(["1/21", "4/21", "16/21"], "the exponent is negative: nearer centres get more."),
+        Mistake([1, "1/4", "1/16"], "the ratios are right. Now make the row sum to 1."),
+        Mistake(
+            ["256/273", "16/273", "1/273"],
+            "you squared twice. The exponent -2/(q - 1) is for distances that are not squared.",
+        ),
+    ],
+)
+
+SOFT_ODDS = DeriveExercise(
+    name="soft-odds",
+    lesson=8,
+    level="core",
+    title="Why the soft step is S-shaped",
+    task="""Two centres lie at $a - h$ (cluster 0) and $a + h$ (cluster 1) on a line. A point at
+    $x$ has squared distances `d0` and `d1` to them, and soft memberships `u0` and `u1` at
+    temperature $t$. Simplify `log(u1/u0)` until only `x`, `a`, `h` and `t` are left. Give one
+    expression in quotes, or a chain of steps joined by `=`.""",
+    hints=[
+        "The two shares have the same denominator, so it cancels in their ratio.",
+        "You are left with a difference of two squares, divided by $t$. Mind which comes first.",
+    ],
+    explanation="""The $x^2$ terms cancel, so the log-odds are linear in $x$ and the membership is
+    a logistic curve, as in logistic regression. It crosses one half at the midpoint $a$, which is
+    the hard wall, and the width of the doubtful zone is in proportion to $t/h$.""",
+    symbols="x a h t",
+    positive="h t",
+    definitions={
+        "d0": "(x - a + h)^2",
+        "d1": "(x - a - h)^2",
+        "u0": "exp(-d0/t)/(exp(-d0/t) + exp(-d1/t))",
+        "u1": "exp(-d1/t)/(exp(-d0/t) + exp(-d1/t))",
+    },
+    start="(d0 - d1)/t",
+    finish_in="x a h t",
+    answer="log(u1/u0) = (d0 - d1)/t = ((x - a + h)^2 - (x - a - h)^2)/t = 4*h*(x - a)/t",
+    other_answer="(4*h*x - 4*h*a)/t",
+    mistakes=[
+        Mistake("4*h*(a - x)/t", "the sign is reversed. A small d1 must make u1 large."),
+        Mistake("2*h*(x - a)/t", "a factor of 2 is lost: each square gives a cross term."),
+        Mistake("4*h*(x - a)*t", "the exponent divides by t, so that heat evens the odds."),
+    ],
+)
+
+
+def centre_gaps(K: Matrix, U: Matrix) -> Matrix:
+    shares = U / U.sum(axis=0)
+    products = shares.T @ K @ shares
+    lengths = products.diagonal()
+    return lengths[:, None] - 2 * products + lengths[None, :]
+
+
+def gaps_by_differences(K: Matrix, U: Matrix) -> Matrix:
+    columns = [u / u.sum() for u in U.T]
+    return np.array([[(a - b) @ K @ (a - b) for b in columns] for a in columns])
+
+
+def gap_cases(rng: np.random.Generator) -> Cases:
+    yield Linear()([0, 4]), np.array([[0.75, 0.25], [0.25, 0.75]])
+    yield Linear()([1, 2, 6]), np.array([[1, 0], [0.5, 0.5], [0, 1]])
+    yield Linear()([1, 2, 6]), np.full((3, 2), 0.5)
+    for n, N in ((5, 1), (7, 3), (12, 4)):
+        yield Gaussian(1)(rng.normal(size=(n, 2))), rng.dirichlet(np.ones(N), n)
+
+
+CENTRE_GAPS = CodeExercise(
+    name="centre-gaps",
+    lesson=8,
+    level="core",
+    title="Have the centres merged?",
+    task="""With a kernel we cannot plot the centres to see whether they have run together. Write
+    `centre_gaps(K, U)`, which returns the $N \\times N$ matrix of squared distances between the
+    centres of soft k-means, the means weighted by the columns of `U`.""",
+    hints=[
+        "Write each centre as $F^\\top p_k$. What are the coefficients $p_k$?",
+        "Then $\\mu_a \\cdot \\mu_b = p_a^\\top K p_b$, and distances follow from inner products.",
+    ],
+    explanation="""Divide each column of $U$ by its sum to get the coefficients of a centre. The
+    centres then have their own small kernel matrix, $D_U U^\\top K U D_U$, and the usual formula
+    turns it into distances. An entry near 0 off the diagonal means that two clusters are one.""",
+    answer=centre_gaps,
+    other_answer=gaps_by_differences,
+    cases=gap_cases,
+    mistakes=[
+        Mistake(
+            lambda K, U: pair_distances(U.T @ K @ U),
+            "these are weighted sums, not means. Divide each column of U by its sum.",
+        ),
+        Mistake(
+            lambda K, U: pair_distances(U.T @ K @ U) / len(K) ** 2,
+            "you divided by n. Each centre is divided by its own column sum.",
+        ),
+        Mistake(
+            lambda K, U: np.sqrt(centre_gaps(K, U).clip(0)),
+            "you took the square root, but the task asks for squared distances.",
+        ),
+        Mistake(
+            lambda K, U: centre_gaps(K, U**2),
+            "weights of U squared belong to fuzzy c-means. Soft k-means uses U itself.",
+        ),
+    ],
+)
+
+
+def soft_predict(K: Matrix, U: Matrix, K_new: Matrix, t: float) -> Matrix:
+    shares = U / U.sum(axis=0)
+    lengths = (shares * (K @ shares)).sum(axis=0)
+    scores = (2 * K_new @ shares - lengths) / t
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def shifted_distances(K: Matrix, U: Matrix, K_new: Matrix) -> Matrix:
+    """Squared distances from the new points to the centres, less k(x,x)."""
+    norms = centroid_norms(K @ U, U)
+    return distances_from_sums(np.zeros(len(K_new)), K_new @ U, U.sum(axis=0), norms)
+
+
+def predict_unshifted(K: Matrix, U: Matrix, K_new: Matrix, t: float) -> Matrix:
+    with np.errstate(all="ignore"):
+        odds = np.exp(-shifted_distances(K, U, K_new) / t)
+        return odds / odds.sum(axis=1, keepdims=True)
+
+
+def predict_cases(rng: np.random.Generator) -> Cases:
+    for t in (8.0, 0.001):
+        yield Linear()([0, 4]), np.eye(2), Linear()([1], [0, 4]), t
+        yield Linear()([0, 4]), np.eye(2), Linear()([3], [0, 4]), t
+    for n, N, t in ((6, 2, 0.05), (9, 3, 0.2)):
+        X, new, kernel = rng.normal(size=(n, 2)), rng.normal(size=(4, 2)), Gaussian(1)
+        yield kernel(X), rng.dirichlet(np.ones(N), n), kernel(new, X), t
+
+
+SOFT_PREDICT = CodeExercise(
+    name="soft-predict",
+    lesson=8,
+    level="hard",
+    title="Shares for new points",
+    task="""Soft k-means has ended with memberships `U`. Write `soft_predict(K, U, K_new, t)`,
+    which returns a row of memberships for each new point. `K_new` has a row $k_x$ for each. You
+    are not given $\\kappa(x,x)$, and `t` may be very small.""",
+    hints=[
+        "$\\kappa(x,x)$ is the same for every cluster. What does it do to a ratio of exponentials?",
+        "Score cluster $k$ by $(2\\,\\phi(x) \\cdot \\mu_k - \\|\\mu_k\\|^2)/t$.",
+        "Take each row's largest score off that row before calling `np.exp`.",
+    ],
+    explanation="""Adding a constant to a row of $d$ multiplies all its exponentials by one factor,
+    which cancels. That is why $\\kappa(x,x)$ can be left out, and why we may shift each row so that
+    nothing overflows. The fuzzy rule has no such freedom: it uses ratios of distances, so it needs
+    $\\kappa(x,x)$.""",
+    answer=soft_predict,
+    other_answer=lambda K, U, K_new, t: soft_memberships(shifted_distances(K, U, K_new), t),
+    cases=predict_cases,
+    mistakes=[
+        Mistake(
+            predict_unshifted,
+            "exp overflows when t is small. Shift each row so that its largest exponent is 0.",
+        ),
+        Mistake(
+            lambda K, U, K_new, t: soft_memberships(-2 * K_new @ U / U.sum(axis=0), t),
+            "the centre's squared length is missing. It differs between clusters, so it stays.",
+        ),
+        Mistake(
+            lambda K, U, K_new, t: soft_memberships(-shifted_distances(K, U, K_new), t),
+            "the sign is reversed, so the farthest centre gets the largest share.",
+        ),
+    ],
+)

@@ -92,7 +92,7 @@ class TemperatureLab(Lab):
     temperatures = [float(f"{t:.2g}") for t in 0.5 * 10 ** (np.arange(-20, 27) / 20)]
 
     def make_controls(self) -> Controls:
-        return {"t": ladder("temperature t", self.temperatures, 0.5)}
+        return {"t": ladder("temperature t", self.temperatures, 1.0)}
 
     def prepare(self) -> None:
         self.X, labels = blobs(36, [[-1.7, 0], [0.55, 0.55], [1.35, -0.55]], noise=0.36, seed=0)

@@ -53,7 +53,8 @@ FUZZY_SHARES = NumberExercise(
     $1 : 1/4 : 1/16 = 16 : 4 : 1$. Only ratios matter: move all three centres ten times as far
     away and the shares stay the same.""",
     answer=[Fraction(16, 21), Fraction(4, 21), Fraction(1, 21)],
-    other_answer=[0.762, 0.1905, 0.0476],
+    other_answer=[0.76, 0.19, 0.048],
+    tolerance=0.01,
     mistakes=[
         Mistake(["4/7", "2/7", "1/7"], "you used distances, but d_ik is a squared distance."),
         Mistake(["1/21", "4/21", "16/21"], "the exponent is negative: nearer centres get more."),

@@ -90,7 +90,7 @@ def top_vector(K: Matrix) -> Vector:
 def threshold_cases(rng: np.random.Generator) -> Cases:
     yield (Linear()([1, 3]),)
     yield (Linear()([0, 1, 2, 4]),)
-    yield (Linear()([[0, 9], [5, 9], [1, 10], [6, 11]]),)
+    yield (Linear()([[-4, 20], [3, 21], [-3, 22], [4, 23]]),)
     for n in (7, 10, 15):
         yield (Gaussian(1.5)(rng.normal(size=(n, 2))),)
 

@@ -1,0 +1,271 @@
+"""Lesson 06: the matrices A and D, new points, and the whole algorithm on a blank page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from kkm_teach.arrays import Labels, Matrix
+from kkm_teach.derivation.centroids import new_distances
+from kkm_teach.derivation.lloyd import dual_kmeans
+from kkm_teach.derivation.membership import membership
+from kkm_teach.kernels import Gaussian, Linear, Polynomial
+from kkm_teach.practice.algebra import DeriveExercise
+from kkm_teach.practice.base import Feedback, Mistake
+from kkm_teach.practice.coding import Cases, CodeExercise, same_clusters
+from kkm_teach.practice.predicting import NumberExercise
+
+KERNELS = (Linear(), Polynomial(2), Gaussian(1.0))
+
+projector_by_hand = NumberExercise(
+    name="projector-by-hand",
+    lesson=6,
+    level="warm-up",
+    title="The projector, by hand",
+    task=r"""Five points have the labels $0, 1, 0, 0, 1$, and $v = (3, 10, 6, 0, 20)^\top$.
+    What is $ADA^\top v$? Answer with a list, and try not to write out any matrix.""",
+    hints=[
+        r"Work from the right. $A^\top v$ has one entry for each cluster: what does it add up?",
+        "$D$ turns each total into a mean. Then $A$ hands each point its own cluster's entry.",
+    ],
+    explanation=r"""$A^\top v = (9, 30)$ holds the totals, $D$ makes them the means $(3, 15)$, and
+    $A$ copies each mean back to the members. Doing it again would average numbers that are already
+    equal, which is why $ADA^\top$ is a projector.""",
+    answer=[3, 15, 3, 3, 15],
+    other_answer=["9/3", "30/2", "9/3", "9/3", "30/2"],
+    mistakes=[
+        Mistake([9, 30, 9, 9, 30], "these are totals. D divides each by its cluster's size."),
+        Mistake(
+            [3, 15], "this is D A' v. The last factor, A, gives each point its cluster's mean."
+        ),
+        Mistake([3, 10, 6, 0, 20], "Y'Y is the identity, but A D A' is Y Y', which is not."),
+        Mistake([27, 60, 27, 27, 60], "D holds 1/n_k. The matrix of the sizes n_k is its inverse."),
+    ],
+)
+
+gap_from_blocks = DeriveExercise(
+    name="gap-from-blocks",
+    lesson=6,
+    level="core",
+    title="The gap between two centroids",
+    task=r"""Two clusters have the sizes `na` and `nb`, and their block sums are
+    $A^\top KA = \begin{bmatrix} p & q \\ q & r \end{bmatrix}$. Write $\|\mu_a - \mu_b\|^2$ in
+    terms of `p`, `q`, `r`, `na` and `nb`, as a string. If you like, give a chain of steps parted
+    by `=`, using `aa`, `ab` and `bb` for $\mu_a^\top\mu_a$, $\mu_a^\top\mu_b$ and
+    $\mu_b^\top\mu_b$.""",
+    symbols="p q r na nb",
+    positive="na nb",
+    definitions={"aa": "p/na^2", "ab": "q/(na*nb)", "bb": "r/nb^2"},
+    start="aa - 2*ab + bb",
+    finish_in="p q r na nb",
+    hints=[
+        "Expand the square into three inner products of centroids.",
+        r"They are entries of $D\,(A^\top KA)\,D$. One $D$ scales the rows and one the columns.",
+    ],
+    explanation="""Each inner product of centroids is the mean of a block of $K$, so divide each
+    block's sum by its number of entries. The gap is large when the diagonal blocks are bright and
+    the block between them is dark. Statisticians know it as the squared maximum mean discrepancy
+    between the two samples.""",
+    answer="aa - 2*ab + bb = p/na^2 - 2*q/(na*nb) + r/nb^2",
+    other_answer="(p*nb^2 - 2*q*na*nb + r*na^2)/(na*nb)^2",
+    mistakes=[
+        Mistake("p/na - 2*q/(na*nb) + r/nb", "a diagonal block has n_k squared entries, not n_k."),
+        Mistake("p/na^2 - q/(na*nb) + r/nb^2", "the cross term of a square comes twice."),
+        Mistake("p - 2*q + r", "these are sums over blocks. D on each side makes them means."),
+    ],
+)
+
+
+def clear_winners(d: Matrix) -> bool:
+    """Whether each row's least entry is least by far more than rounding."""
+    return bool((np.diff(np.sort(d)[:, :2]) > 1e-3).all())
+
+
+def slipped_rule(
+    cross: int = 2, norm: int = 1, power: int = 2
+) -> Callable[[Matrix, Labels, Matrix], Labels]:
+    """The assignment rule, with room for a slip in each of its three constants."""
+
+    def assign(K: Matrix, labels: Labels, K_new: Matrix) -> Labels:
+        A = membership(labels)
+        sizes = A.sum(axis=0)
+        norms = (A.T @ K @ A).diagonal() / sizes**power
+        return (norm * norms - cross * K_new @ A / sizes).argmin(axis=1)
+
+    return assign
+
+
+SLIPS = {
+    "the centroid's norm is left out. It differs between clusters, so it decides who wins.": (
+        slipped_rule(norm=0)
+    ),
+    "n_k in place of n_k squared. The centroid's norm is the mean of an n_k x n_k block.": (
+        slipped_rule(power=1)
+    ),
+    "the factor 2 of the cross term is missing.": slipped_rule(cross=1),
+}
+
+
+def predict(K: Matrix, labels: Labels, K_new: Matrix) -> Labels:
+    A = np.eye(labels.max() + 1)[labels]
+    AD = A / A.sum(axis=0)
+    norms = np.diag(AD.T @ K @ AD)
+    return (norms - 2 * K_new @ AD).argmin(axis=1)
+
+
+def predict_from_distances(K: Matrix, labels: Labels, K_new: Matrix) -> Labels:
+    return new_distances(K, labels, K_new, np.zeros(len(K_new))).argmin(axis=1)
+
+
+def prediction_cases(rng: np.random.Generator) -> Cases:
+    for x, labels, new in (([1, 5], [0, 1], [2, 4]), ([0, 4, 6], [0, 1, 1], [2, 3])):
+        yield Linear()(x), np.array(labels), Linear()(new, x)
+    for kernel in KERNELS * 2:
+        X, Z = rng.normal(size=(12, 2)), rng.normal(size=(15, 2))
+        K, K_new, parts = kernel(X), kernel(Z, X), rng.permutation(np.arange(12) % 5 % 3)
+        d = new_distances(K, parts, K_new, kernel(Z).diagonal())
+        yield K, parts, K_new[[clear_winners(row[None]) for row in d]]
+
+
+predict_new_points = CodeExercise(
+    name="predict-new-points",
+    lesson=6,
+    level="core",
+    title="Label new points",
+    task=r"""Write `predict(K, labels, K_new)`. `K` and `labels` describe a clustered sample, and
+    `K_new` has one row $k_x^\top$ for each new point. Return the number of the nearest centroid for
+    each new point. You are not given $\kappa(x,x)$. Use NumPy only.""",
+    hints=[
+        r"Of the three terms of $\|\phi(x)-\mu_k\|^2$, which depend on $k$?",
+        "`np.eye(N)[labels]` is $A$, and dividing it by its column sums gives $AD$.",
+        "The centroids' norms come from `K`, and the cross terms from `K_new`.",
+    ],
+    explanation=r"""$\kappa(x,x)$ is the same for every cluster, so it cannot change the winner.
+    The norms $\|\mu_k\|^2$ do not involve the new point, so a real implementation keeps them from
+    training and forgets $K$. It must keep the training points, though, to compute each $k_x$.""",
+    cases=prediction_cases,
+    answer=predict,
+    other_answer=predict_from_distances,
+    mistakes=[Mistake(rule, diagnosis) for diagnosis, rule in SLIPS.items()],
+)
+
+
+def kernel_kmeans(K: Matrix, labels: Labels) -> Labels:
+    N = labels.max() + 1
+    while True:
+        A = np.eye(N)[labels]
+        AD = A / A.sum(axis=0)
+        cross = K @ AD
+        norms = (AD * cross).sum(axis=0)
+        nearest = (norms - 2 * cross).argmin(axis=1)
+        if (nearest == labels).all():
+            return nearest
+        labels = nearest
+
+
+def kernel_kmeans_by_blocks(K: Matrix, labels: Labels) -> Labels:
+    for _ in range(20):
+        clusters = [np.flatnonzero(labels == k) for k in np.unique(labels)[::-1]]
+        d = [K.diagonal() - 2 * K[c].mean(axis=0) + K[np.ix_(c, c)].mean() for c in clusters]
+        labels = np.argmin(d, axis=0)
+    return labels
+
+
+def kernel_kmeans_in_place(K: Matrix, labels: Labels) -> Labels:
+    labels[:] = kernel_kmeans(K, labels)
+    return labels
+
+
+def repeated(
+    rule: Callable[[Matrix, Labels, Matrix], Labels], passes: int = 20
+) -> Callable[[Matrix, Labels], Labels]:
+    """Lloyd's loop around an assignment rule."""
+
+    def loop(K: Matrix, labels: Labels) -> Labels:
+        for _ in range(passes):
+            labels = rule(K, labels, K)
+        return labels
+
+    return loop
+
+
+def telling_cases(rng: np.random.Generator) -> Cases:
+    """Each slip gets one of these wrong, but none of the slips ties, cycles or loses a cluster."""
+    for x, labels in (
+        ([-3, -1, 1, 2], [1, 0, 0, 0]),  # the norm
+        ([-4, -3, -1, 3], [0, 0, 0, 1]),  # n_k squared
+        ([-2, -1, 1, 2], [1, 1, 1, 0]),  # the factor 2
+        ([-4, -3, -1, 4, 5], [0, 1, 1, 1, 1]),  # a second pass
+    ):
+        yield Linear()(x), np.array(labels)
+
+
+def loop_cases(rng: np.random.Generator) -> Cases:
+    """Runs on which all correct loops agree: they are short, and meet no tie or empty cluster."""
+    yield from telling_cases(rng)
+    yield Linear()([1, 3]), np.array([0, 0])
+    yield Linear()([1, 3]), np.array([0, 1])
+    yield Linear()([1, 2, 3, 101, 102, 103]), np.array([0, 1, 0, 1, 0, 1])
+    for kernel in KERNELS:
+        for n, N in ((9, 2), (14, 3), (25, 4)):
+            while True:
+                K, start = kernel(rng.normal(size=(n, 2))), rng.permutation(np.arange(n) % N)
+                tables = [step.distances for step in dual_kmeans(K, start).steps]
+                full = all(len(set(d.argmin(axis=1))) == N for d in tables)
+                if full and 3 <= len(tables) <= 8 and all(map(clear_winners, tables)):
+                    yield K, start
+                    break
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LoopExercise(CodeExercise):
+    """Tries `first_cases` alone before the rest.
+
+    On most inputs a wrong loop soon cycles or empties a cluster, and what it does then depends on
+    details that say nothing about the mistake.
+    """
+
+    first_cases: Callable[[np.random.Generator], Cases]
+
+    def judge(self, answer: Any, seed: int | None = None) -> Feedback:
+        first = CodeExercise.judge(replace(self, cases=self.first_cases), answer, seed)
+        return super().judge(answer, seed) if first.passed else first
+
+
+whole_algorithm = LoopExercise(
+    name="kernel-kmeans",
+    lesson=6,
+    level="hard",
+    title="Kernel k-means on a blank page",
+    task="""Write `kernel_kmeans(K, labels)` with NumPy only, and without looking back. From
+    the given labels (an integer array, numbered from 0), send all the points to their nearest
+    centroids at once, and repeat until nothing moves. Return the final labels, and leave the inputs
+    as they were. In these tests there are no ties, and no cluster ever empties.""",
+    hints=[
+        "One pass: build $A$ from the labels, find an $n \\times N$ table of scores, and take the "
+        "`argmin` of each row. Stop when that gives the labels that you already have.",
+        "Point $i$'s score for cluster $k$ is $-2(KAD)_{ik}$ plus the squared norm of $\\mu_k$.",
+        "That norm is the mean of the cluster's block of $K$, which has $n_k^2$ entries.",
+    ],
+    explanation=r"""`K @ AD` is the only costly line: entry $(i,k)$ is $\phi_i^\top\mu_k$. The mean
+    of column $k$ over the members of cluster $k$ is $\mu_k^\top\mu_k$ with no second product.
+    $K_{ii}$ is left out, as it is the same all along a row. At a whiteboard, say aloud what this
+    version ignores: ties, empty clusters, a limit on the passes, and restarts.""",
+    cases=loop_cases,
+    first_cases=telling_cases,
+    agree=same_clusters,
+    answer=kernel_kmeans,
+    other_answer=kernel_kmeans_by_blocks,
+    mistakes=[
+        Mistake(
+            kernel_kmeans_in_place,
+            "a changed input. Writing into `labels` destroys the caller's starting partition.",
+        ),
+        Mistake(
+            repeated(predict, passes=1),
+            "one pass only. When points move the centroids move too, so repeat until none does.",
+        ),
+        *(Mistake(repeated(rule), diagnosis) for diagnosis, rule in SLIPS.items()),
+    ],
+)

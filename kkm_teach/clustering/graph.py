@@ -1,0 +1,94 @@
+"""kernel="graph": cut two neighbour graphs, and keep the one whose clusters stand out more."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from kkm_teach.arrays import Labels, Matrix, Vector
+from kkm_teach.clustering.crew import Crew
+from kkm_teach.clustering.graph_edges import sparse_graph
+from kkm_teach.clustering.graph_levels import multilevel_cut
+from kkm_teach.clustering.graph_moves import Cut, Descent, descend
+from kkm_teach.clustering.graph_pieces import link_pieces
+from kkm_teach.clustering.graph_search import RowIndex
+from kkm_teach.clustering.rows import fingerprints
+from kkm_teach.clustering.space import Model, Plan, Rows, Solution
+from kkm_teach.derivation.lloyd import own_distances, refill
+from kkm_teach.derivation.neighbours import BROAD, CLEAR, FINE, closeness, local_scales
+
+# The least shift that makes the kernel valid on every graph.
+SHIFT = 1
+
+
+@dataclass(frozen=True)
+class GraphModel:
+    """A new row is no point of the graph, so its nearest training row stands in for it."""
+
+    index: RowIndex
+    keys: Vector
+    key_order: Labels
+    table: Matrix
+
+    def distances(self, X: Rows) -> Matrix:
+        keys = fingerprints(X)
+        places = np.searchsorted(self.keys, keys, sorter=self.key_order)
+        rows = self.key_order[places.clip(max=len(self.keys) - 1)]
+        if len(new := np.flatnonzero(self.keys[rows] != keys)):
+            rows[new] = self.index.nearest(X[new])
+        return self.table[rows]
+
+
+def fit_graph(
+    X: Rows, weights: Vector, start: Labels | None, plan: Plan, crew: Crew
+) -> tuple[Solution, Model]:
+    """Cluster distinct rows of positive weight. Nothing is drawn at random."""
+    n, N, index = X.shape[0], plan.n_clusters, RowIndex(X)
+    if n == 1:
+        alone = np.zeros(1, np.intp)
+        solution = Solution(alone, alone, np.ones(1), np.zeros((1, 1)), 0.0, 1, "converged")
+    else:
+        # The graph does not depend on the start, so that the objectives of two starts compare.
+        run = _clearest_cut(index, weights, plan, crew)
+        if start is not None:
+            graph = run.cut.graph
+            filled = refill(start, 1 / graph.degrees, N)
+            run = descend(Cut(graph, filled, N, np.arange(n)), plan.max_iter)
+        solution = _solution(run, weights)
+    keys = fingerprints(X)
+    return solution, GraphModel(index, keys, keys.argsort(), solution.distances)
+
+
+def _clearest_cut(index: RowIndex, weights: Vector, plan: Plan, crew: Crew) -> Descent:
+    n, N = len(weights), plan.n_clusters
+    crew.announce("neighbours")
+    # A point should not have more neighbours than an average cluster has members.
+    near, distances = index.neighbours(min(BROAD[0], max(n // N, 2), n - 1), crew.size)
+    distances = distances.clip(np.sqrt(np.finfo(float).tiny))
+    close = closeness(near, distances, local_scales(distances))
+
+    def attempt(recipe: tuple[int, float]) -> tuple[float, Descent]:
+        r, least = recipe
+        graph = sparse_graph(near[:, :r], close[:, :r], least, weights)
+        if N in (1, n):
+            return np.inf, descend(Cut(graph, np.arange(n) % N, N, np.arange(n)), 1)
+        count, pieces = connected_components(graph.edges, connection="strong")
+        if count > 1:
+            graph = link_pieces(graph, index.points, pieces)
+        run, following = multilevel_cut(graph, N, plan.max_iter)
+        return following / run.cut.value, run
+
+    crew.announce("cutting")
+    (broad_clarity, broad), (fine_clarity, fine) = crew.map(attempt, [BROAD, FINE])
+    return fine if fine_clarity > CLEAR * broad_clarity else broad
+
+
+def _solution(run: Descent, weights: Vector) -> Solution:
+    graph, labels, N = run.cut.graph, run.cut.labels, run.cut.N
+    cut = Cut(graph, labels, N, np.arange(len(graph)))
+    # A row's weight in the objective is its degree. With that folded into its distances, `inertia_`
+    # and `score` are sums over the caller's own weights, as they are for every other kernel.
+    distances = cut.distances(SHIFT).clip(0) * (graph.degrees / weights)[:, None]
+    inertia = float(weights @ own_distances(distances, labels))
+    ending = "converged" if run.converged else "max_iter"
+    return Solution(labels, labels, cut.norms(SHIFT), distances, inertia, run.passes, ending)

@@ -1,0 +1,57 @@
+"""The neighbour graphs of `derivation.neighbours`, as sparse matrices and for weighted rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from kkm_teach.arrays import Labels, Matrix, Vector
+from kkm_teach.clustering.rows import spans
+from kkm_teach.derivation.neighbours import circles, edge_weights, overlap
+
+ROWS_IN_CACHE = 512
+# Weights further than this from the median count as this far, so that no sum loses its small terms.
+WEIGHT_RANGE = 1e6
+
+
+@dataclass(frozen=True)
+class Graph:
+    """M, as the edges between different points and each point's loop M_ii."""
+
+    edges: csr_array
+    loops: Vector
+
+    def __len__(self) -> int:
+        return len(self.loops)
+
+    @cached_property
+    def degrees(self) -> Vector:
+        return self.edges @ np.ones(len(self)) + self.loops
+
+
+def row_of_each_entry(matrix: csr_array) -> Labels:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def sparse_graph(near: Labels, close: Matrix, least: float, weights: Vector) -> Graph:
+    """The graph in which each point chooses the neighbours in its row of `near`."""
+    (n, r), circle = near.shape, circles(near)
+    shared = np.concatenate([overlap(circle, rows) for rows in spans(n, ROWS_IN_CACHE)])
+    # Every copy of one row is tied to every copy of the other, and to the other copies of itself.
+    copies = (weights / np.median(weights)).clip(1 / WEIGHT_RANGE, WEIGHT_RANGE)
+    halves = edge_weights(close, shared, least) * (copies[:, None] / 2) * copies[near]
+    starts = np.arange(0, n * r + 1, r, dtype=np.int32 if 2 * n * r < 2**31 else np.int64)
+    chosen = csr_array((halves.ravel(), near.flatten(), starts), shape=(n, n))
+    return Graph(chosen + chosen.T, copies * (copies - 1).clip(0))
+
+
+def contract(graph: Graph, groups: Labels) -> Graph:
+    """Make each group one point. A partition of the groups keeps its normalised cut."""
+    n, count, edges = len(graph), int(groups.max()) + 1, graph.edges
+    members = csr_array((np.ones(n), groups, np.arange(n + 1, dtype=groups.dtype)), (n, count))
+    summed = members.T.tocsr() @ csr_array(
+        (edges.data, groups[edges.indices], edges.indptr), (n, count)
+    )
+    inside = summed.diagonal()
+    return Graph(summed - diags_array(inside), inside + np.bincount(groups, graph.loops))

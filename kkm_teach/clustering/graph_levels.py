@@ -1,0 +1,84 @@
+"""A low normalised cut in linear memory: shrink the graph, cut it spectrally, and grow it back."""
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from kkm_teach.arrays import Labels, Vector
+from kkm_teach.clustering.graph_edges import Graph, contract, row_of_each_entry
+from kkm_teach.clustering.graph_moves import Cut, Descent, descend
+from kkm_teach.clustering.graph_spectral import least_eigenpairs, roundings
+from kkm_teach.derivation.neighbours import CLEAR
+
+# The factors of a larger Laplacian can fill in until they are dense.
+SMALL_GRAPH = 1500
+POINTS_PER_CLUSTER = 20
+# The points with the weakest ties sit out each round of merging: some are whole clusters by then.
+MERGING_SHARE = 0.75
+# A crumb is a cluster with less than this share of the average cluster's volume.
+CRUMB = 0.2
+CRUMB_ROUNDS = 8
+
+
+def multilevel_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, float]:
+    """A partition of a connected graph of more than N points, and the eigenvalue e_(N+1)."""
+    small = max(SMALL_GRAPH, POINTS_PER_CLUSTER * N)
+    levels = []
+
+    def merge(groups: Labels) -> Graph:
+        levels.append((graph, groups))
+        return contract(graph, groups)
+
+    while len(graph) > small:
+        graph = merge(_firm_groups(graph, len(graph) - small // 2))
+    run, following = _spectral_cut(graph, N, max_passes)
+    for _ in range(CRUMB_ROUNDS):
+        crumbs = run.cut.volumes < CRUMB * run.cut.volumes.mean()
+        # Stray clumps are cheap to cut off. They stay clusters only if the eigengap is clear.
+        if not crumbs.any() or following > CLEAR * (run.cut.cuts / run.cut.volumes).max():
+            break
+        groups = _absorbed(graph, run.cut.labels, crumbs)
+        if groups.max() < N:
+            break
+        graph = merge(groups)
+        run, following = _spectral_cut(graph, N, max_passes)
+    for finer, groups in reversed(levels):
+        border = np.flatnonzero(np.isin(groups, run.cut.border()))
+        run = descend(Cut(finer, run.cut.labels[groups], N, border), max_passes)
+    return run, following
+
+
+def _spectral_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, float]:
+    values, vectors = least_eigenpairs(graph, N + 1)
+    starts = [Cut(graph, f, N, np.arange(len(graph))) for f in roundings(graph, vectors[:, :N])]
+    runs = [descend(start, max_passes) for start in starts]
+    return min(runs, key=lambda run: run.cut.value), float(values[N])
+
+
+def _firm_groups(graph: Graph, most: int) -> Labels:
+    """Join up to `most` points to their firmest neighbours, the firmest ties first."""
+    edges, inverse = graph.edges, 1 / graph.degrees
+    tails = row_of_each_entry(edges)
+    firmness = edges.data * (inverse[tails] + inverse[edges.indices])
+    firmest = np.maximum.reduceat(firmness, edges.indptr[:-1])
+    winners = np.flatnonzero(firmness == firmest[tails])
+    partner = np.arange(len(graph))
+    partner[tails[winners]] = edges.indices[winners]
+    joining = np.argsort(-firmest, kind="stable")[: min(most, int(MERGING_SHARE * len(graph)))]
+    return _groups(len(graph), joining, partner[joining])
+
+
+def _absorbed(graph: Graph, labels: Labels, crumbs: Vector) -> Labels:
+    """Make each crumb one group with the point at the far end of its heaviest outward edge."""
+    tails, heads = row_of_each_entry(graph.edges), graph.edges.indices
+    outward = labels[tails] != labels[heads]
+    anchors = np.arange(len(crumbs))
+    for k in np.flatnonzero(crumbs):
+        anchors[k] = heads[(graph.edges.data * (outward & (labels[tails] == k))).argmax()]
+    members = np.flatnonzero(crumbs[labels])
+    return _groups(len(graph), members, anchors[labels[members]])
+
+
+def _groups(n: int, points: Labels, partners: Labels) -> Labels:
+    joins = csr_array((np.ones(len(points)), (points, partners)), (n, n))
+    return connected_components(joins, directed=False)[1]

@@ -1,0 +1,1 @@
+"""From a table as someone saved it to the same table with a cluster for each row."""

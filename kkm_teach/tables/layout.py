@@ -1,0 +1,157 @@
+"""Where the table is in a sheet or text file: below any title, and above any totals."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from kkm_teach.tables.numbers import flags, is_number, is_word
+from kkm_teach.tables.table import Table, batch_rows, counted, numbered, printable
+
+HEAD_ROWS = 200
+HEAD_COLUMNS = 60
+FOOTER_ROWS = 10
+YEARS = range(1800, 2201)
+_TOTAL = re.compile(r"(grand |sub-?)?totals?\b.{0,12}|(sum|mean|average):?", re.IGNORECASE)
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`names` is None if there is no header. `start` indexes the first row after it."""
+
+    names: list[str] | None
+    start: int
+    notes: list[str]
+
+
+def filled(row: Row) -> int:
+    return sum(1 for cell in row if cell.strip())
+
+
+def find_layout(head: Sequence[Row], header: int | None, place: Callable[[int], str]) -> Layout:
+    """The layout, from the first rows. `header` counts from 1, with 0 for none, or is guessed."""
+    if not any(map(filled, head)):
+        raise ValueError("The table is empty.")
+    if header is None:
+        index = _guess_header([row[:HEAD_COLUMNS] for row in head], place)
+    elif header and (header > len(head) or not filled(head[header - 1])):
+        raise ValueError(f"--header {header} points at no column names.")
+    else:
+        index = header - 1 if header else None
+    if index is None:
+        start = next((i for i, row in enumerate(head) if _could_be_data(row)), 0)
+        notes = [f"There is no header. If {place(start)} is one, give --header {start + 1}."]
+        return Layout(None, start, notes * (header is None) + _skipped(head[:start]))
+    return Layout(list(head[index]), index + 1, _skipped(head[:index]))
+
+
+def _could_be_data(row: Row) -> bool:
+    return any(map(is_number, row)) or (len(row) > 1 and filled(row) > 1 and row[0][:1] != "#")
+
+
+def _skipped(rows: Sequence[Row]) -> list[str]:
+    titles = [" ".join(row).strip() for row in rows if filled(row)]
+    if not titles:
+        return []
+    return [f"Skipped {counted(len(titles), 'line')} above the table: '{printable(titles[0])}'."]
+
+
+def _guess_header(head: Sequence[Row], place: Callable[[int], str]) -> int | None:
+    """The header is the row with words in the columns that further down hold numbers."""
+    used = [i for i, row in enumerate(head) if filled(row)]
+    width = max(map(len, head))
+    grid = [[*row, *[""] * (width - len(row))] for row in head]
+    numbers = np.array([[is_number(cell) for cell in row] for row in grid])
+    words = np.array([[is_word(cell) for cell in row] for row in grid])
+    lower = used[len(used) // 2 :]
+    numeric = numbers[lower].sum(axis=0) >= words[lower].sum(axis=0).clip(1)
+    if not numeric.any():
+        return max(used, key=lambda i: filled(head[i]))
+
+    score = numbers[:, numeric].sum(axis=1)
+    first = next(i for i in used if score[i] == score.max() or score[i] > max(1, numeric.sum() / 2))
+    above = [i for i in used if i <= first and words[i, numeric].any() and not _is_remark(head[i])]
+    if not any(words[i, numeric].all() and filled(head[i]) >= filled(head[first]) for i in above):
+        columns = np.array(grid, dtype=object)[first:, numeric & numbers[first]]
+        if _numbers_are_names(columns, place(first), first + 1):
+            return first
+
+    def merit(i: int) -> tuple[int, ...]:
+        # Of two equally good rows the first wins, as the second may hold units; but a gap, or
+        # having only one column, makes the first a title.
+        return words[i, numeric].sum(), filled(head[i]), i if width == 1 else i - used.index(i)
+
+    return max(above, key=merit, default=None)
+
+
+def _is_remark(row: Row) -> bool:
+    return row[0].startswith("# ") and filled(row) == 1
+
+
+def _numbers_are_names(columns: np.ndarray, place: str, number: int) -> bool:
+    """Whether a first row of numbers is a run of years, or pandas's default names 0, 1, 2."""
+    top, below = [cell.strip() for cell in columns[0]], columns[1:].ravel()
+    if len(top) < 2 or not all(cell.isdecimal() and len(cell) < 5 for cell in top):
+        return False
+    names = [int(cell) for cell in top]
+    whole = [int(cell) for cell in below if cell.strip().isdecimal() and len(cell) < 20]
+    if all(a < b and a in YEARS and b in YEARS for a, b in pairwise(names)):
+        unlike_the_rest = sum(value in YEARS for value in whole) < len(below) / 2
+    elif names == list(range(len(names))) or names == list(range(1, max(len(names), 3) + 1)):
+        unlike_the_rest = len(whole) < len(below) / 2
+        if names[0] == 1:
+            return unlike_the_rest
+    else:
+        return False
+    if not unlike_the_rest:
+        raise ValueError(
+            f"{place.capitalize()} ({printable(', '.join(top))}) could be column names or data. "
+            f"Give --header {number} if it is names, or --header 0 if it is data."
+        )
+    return True
+
+
+def assemble(
+    cells: pa.Table, layout: Layout, place: Callable[[int], str], separator: str | None = None
+) -> Table:
+    """The table in a block of text cells, less empty rows at its end and empty unnamed columns."""
+    blank, kept = np.ones(len(cells), dtype=bool), []
+    for j, column in enumerate(cells.columns):
+        empty = flags(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)))
+        blank &= empty
+        if not empty.all() or (layout.names and layout.names[j].strip()):
+            kept.append(j)
+    if blank.all():
+        raise ValueError("The table has a header but no rows.")
+    cells = cells.select(kept)[: np.flatnonzero(~blank)[-1] + 1]
+    names = [layout.names[j] for j in kept] if layout.names else numbered(len(kept))
+    step, footer, notes = batch_rows(len(names)), _footer(cells), list(layout.notes)
+    if footer:
+        notes.append(f"Took the last {counted(footer, 'row')} for totals or remarks, not data.")
+    starts = range(0, len(cells), step)
+    return Table(
+        names,
+        len(cells),
+        lambda: (cells[start : start + step] for start in starts),
+        place,
+        separator,
+        footer,
+        notes,
+    )
+
+
+def _footer(cells: pa.Table) -> int:
+    """How many rows at the end are totals, or remarks that have their row to themselves."""
+    rows = [list(row.values()) for row in cells[1:][-FOOTER_ROWS:].to_pylist()]
+    for count, row in enumerate(reversed(rows)):
+        first = next((cell.strip() for cell in row if cell.strip()), "")
+        remark = len(row) > 1 and filled(row) == 1 and is_word(first)
+        if first and not remark and not _TOTAL.fullmatch(first):
+            return count
+    return 0

@@ -13,7 +13,7 @@ from kkm_teach.clustering.diagnostics import check_geometry, check_width
 from kkm_teach.clustering.labelling import Fitted, labeller_for, nearest_members
 from kkm_teach.clustering.models import Expansion, PrecomputedModel
 from kkm_teach.clustering.products import Factored, Stored, Tiled, strips
-from kkm_teach.clustering.rows import distinct_rows, require_finite, weighted_rows
+from kkm_teach.clustering.rows import distinct_rows, fingerprints, require_finite, weighted_rows
 from kkm_teach.clustering.search import search, wants_pilot
 from kkm_teach.clustering.space import Model, Plan, Product, Rows, Solution
 from kkm_teach.clustering.tiles import (
@@ -70,9 +70,13 @@ def fit_exact(
     row_cost = 1 if choice.kernel in ("precomputed", "linear", "graph") else len(kept.rows)
     labeller = labeller_for(model, row_cost, X, solution, 1e-6 * np.median(abs(diagonal)))
     labels = solution.labels.astype(np.int32)[kept.stand_in]
-    if (unweighted := kept.stand_in < 0).any():
-        left_out = LocalRows(source.X[unweighted]).map(labeller.labels, crew, row_cost)
-        labels[unweighted] = np.concatenate(left_out)
+    unsettled = kept.stand_in < 0
+    if precomputed and start is None and len(labeller.tied_rows):
+        # Filling every cluster may have parted the copies of a point. They belong together.
+        unsettled |= np.isin(fingerprints(source.X), labeller.tied_rows)
+    if unsettled.any():
+        settled = LocalRows(source.X[unsettled]).map(labeller.labels, crew, row_cost)
+        labels[unsettled] = np.concatenate(settled)
     own = own_distances(solution.distances, solution.labels)
     medoids = kept.rows[nearest_members(solution.labels, own, plan.n_clusters)[0]]
     return Fitted(labeller, labels, medoids, solution.inertia, solution, gamma)

@@ -29,6 +29,10 @@ class Stored(Product):
         n = len(self.diagonal)
         if issparse(self.K):
             return (self.K[columns].T @ coefficients.T).T
+        if len(columns) == n and np.count_nonzero(coefficients) > 4 * n:
+            weights = coefficients[:, columns.argsort()]
+            blocks = spans(n, -(-n // self.crew.size) if n > 500 else n)
+            return np.hstack(self.crew.map(lambda span: weights @ self.K[span].T, blocks))
         if len(columns) * n * max(len(coefficients), 8) < WORTH_A_THREAD:
             return coefficients @ self.K[columns]
 

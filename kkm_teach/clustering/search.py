@@ -17,7 +17,7 @@ from kkm_teach.derivation.spectral import round_to_labels
 AUTO_STARTS = 10
 PILOT_POINTS = 2000
 LARGEST_PILOT = 4000
-POWER_STEPS = 8
+POWER_STEPS = 6
 
 
 def search(K: Product, weights: Vector, start: Labels | None, plan: Plan, crew: Crew) -> Solution:
@@ -58,7 +58,7 @@ def _starts(K: Product, weights: Vector, plan: Plan) -> Iterator[Labels]:
         yield np.arange(n) % N
         return
     if plan.init == "spectral" or (plan.init == "k-means++" and plan.n_init == "auto"):
-        yield spectral_start(K, weights, N, plan.rng)
+        yield from spectral_starts(K, weights, N, plan.rng)
     if plan.init == "spectral":
         return
     for _ in range(AUTO_STARTS if plan.n_init == "auto" else plan.n_init):
@@ -81,23 +81,36 @@ def _seeded(K: Product, weights: Vector, N: int, rng: np.random.Generator) -> tu
     return labels, to_seeds.min(axis=0).clip(0)
 
 
-def spectral_start(K: Product, weights: Vector, N: int, rng: np.random.Generator) -> Labels:
-    """Round the relaxed solution: the constant vector, and the top N - 1 eigenvectors of Kc."""
-    n, root = len(weights), np.sqrt(weights)
-    constant = root / np.linalg.norm(root)
+def spectral_starts(
+    K: Product, weights: Vector, N: int, rng: np.random.Generator
+) -> Iterator[Labels]:
+    """Round two relaxations: that of the objective itself, and that of the normalised cut.
+
+    The second is blind to density, so it still finds a thin cluster beside a dense one.
+    """
+    root = np.sqrt(weights)
+    yield _rounded(K, root, root, N, rng)
+    degrees = K.times(np.arange(len(weights)), weights[None, :])[0]
+    if degrees.min() > 0:
+        yield _rounded(K, root / np.sqrt(degrees), root * np.sqrt(degrees), N, rng)
+
+
+def _rounded(K: Product, scale: Vector, first: Vector, N: int, rng: np.random.Generator) -> Labels:
+    """Labels from `first` and the top N - 1 eigenvectors, orthogonal to it, of the scaled K."""
+    n, first = len(scale), first / np.linalg.norm(first)
 
     def centred(V: Matrix) -> Matrix:
-        return V - np.outer(constant, constant @ V)
+        return V - np.outer(first, first @ V)
 
     def apply(V: Matrix) -> Matrix:
-        return centred(root[:, None] * K.times(np.arange(n), centred(V).T * root).T)
+        return centred((K.times(np.arange(n), centred(V).T * scale) * scale).T)
 
     # Subspace iteration: each step is one pass over K for all the vectors at once.
-    V = np.linalg.qr(rng.normal(size=(n, min(N + 10, n))))[0]
+    V = rng.normal(size=(n, min(N + 10, n)))
     for _ in range(POWER_STEPS * (25 if _is_sparse(K) else 1)):
         V = np.linalg.qr(apply(V))[0]
     top = V @ np.linalg.eigh(V.T @ apply(V))[1][:, ::-1][:, : N - 1]
-    return round_to_labels(np.linalg.qr(np.column_stack([constant, top]))[0])
+    return round_to_labels(np.linalg.qr(np.column_stack([first, top]))[0])
 
 
 def _pilot_start(K: Product, weights: Vector, plan: Plan, crew: Crew) -> Labels:

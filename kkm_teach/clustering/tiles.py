@@ -65,7 +65,8 @@ class TileKernel:
         return self.finish(product.astype(self.result, copy=False))
 
     def diagonal(self, side: Side) -> Vector:
-        return self.finish(squared_norms(side.matrix).astype(self.result))
+        with np.errstate(over="ignore"):  # `require_in_range` reports it
+            return self.finish(squared_norms(side.matrix).astype(self.result))
 
     def finish(self, products: Matrix) -> Matrix:
         return products

@@ -39,7 +39,7 @@ class Claim:
 
     @property
     def residual(self) -> float:
-        left, right = np.asarray(self.left) * 1, np.asarray(self.right) * 1
+        left, right = (np.asarray(np.asarray(side) * 1) for side in (self.left, self.right))
         if (left.ndim and right.ndim and left.shape != right.shape) or not left.size * right.size:
             return np.inf
         gap = np.asarray(left - right, dtype=float)

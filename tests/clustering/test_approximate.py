@@ -1,0 +1,128 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.sparse import random_array
+from sklearn.datasets import load_digits, make_blobs, make_circles
+from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics.pairwise import rbf_kernel
+
+from kkm_teach import KernelKMeans
+from kkm_teach.clustering.models import Screened
+from kkm_teach.derivation.partitions import same_partition
+from kkm_teach.derivation.scatter import within_scatter
+
+METHODS = ["nystroem", "fourier"]
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "poly", rbf_kernel])
+def test_with_every_point_a_landmark_nystroem_is_exact(kernel):
+    X = np.random.default_rng(0).normal(size=(120, 3))
+    exact, near = (
+        KernelKMeans(4, kernel=kernel, init=np.arange(120) % 4, approximation=method).fit(X)
+        for method in (None, "nystroem")
+    )
+    assert np.array_equal(near.labels_, exact.labels_)
+    assert near.transform(X + 0.1) == pytest.approx(exact.transform(X + 0.1), rel=1e-4)
+    assert (near.approximation_, near.n_components_) == ("nystroem", 120)
+
+
+@pytest.mark.parametrize(("method", "within"), [("nystroem", 0.01), ("fourier", 0.03)])
+def test_the_true_objective_is_close_to_the_exact_fits(method, within):
+    X = load_digits().data
+    exact, near = (KernelKMeans(10, approximation=m, random_state=0).fit(X) for m in (None, method))
+    objective = within_scatter(rbf_kernel(X, gamma=exact.gamma_), near.labels_)
+    assert near.inertia_ == pytest.approx(objective)
+    assert objective < (1 + within) * exact.inertia_
+
+
+@pytest.mark.parametrize("method", ["auto", "fourier"])
+def test_rings_sorted_by_cluster_are_found(method):
+    X, rings = make_circles(60_000, factor=0.3, noise=0.05, shuffle=False, random_state=0)
+    model = KernelKMeans(2, approximation=method, random_state=0).fit(X)
+    assert model.approximation_ == {"auto": "nystroem"}.get(method, method)
+    assert adjusted_rand_score(rings, model.labels_) > 0.999
+    assert np.array_equal(model.predict(X), model.labels_)
+    assert model.inertia_ == pytest.approx(-model.score(X))
+    assert np.array_equal(model.transform(X).argmin(axis=0), model.medoid_indices_)
+
+
+def test_auto_is_exact_up_to_its_limit():
+    X = np.arange(50_001.0)[:, None] % 7
+    assert KernelKMeans(2).fit(X[:-1]).approximation_ is None
+    assert KernelKMeans(2).fit(X).approximation_ == "nystroem"
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_single_precision_labels_as_double_would(method):
+    X = make_blobs(60_000, 20, centers=6, center_box=(99, 101), random_state=0)[0].astype("f4")
+    model = KernelKMeans(6, approximation=method, random_state=0).fit(X)
+    screened = model._labeller.model
+    assert isinstance(screened, Screened)
+    assert np.array_equal(model.labels_, screened.careful.distances(X).argmin(axis=1))
+
+
+def test_a_memory_map_is_read_in_blocks(tmp_path):
+    rng = np.random.default_rng(0)
+    truth = np.arange(1_000_000) % 3
+    X = rng.integers(0, 60, (len(truth), 200), np.uint8) + (truth[:, None] * 60).astype(np.uint8)
+    np.save(tmp_path / "X.npy", X)
+    tracemalloc.start()
+    model = KernelKMeans(3, n_components=64, random_state=0).fit(np.load(tmp_path / "X.npy", "r"))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert same_partition(model.labels_, truth)
+    assert peak < X.nbytes / 2
+
+
+def test_weights_decide_what_is_sampled():
+    X, groups = make_blobs(60_000, centers=[[0, 0], [9, 0], [900, 0]], random_state=0)
+    weights = np.array([1, 50, 0])[groups]
+    model = KernelKMeans(2, gamma=0.02, random_state=0).fit(X, sample_weight=weights)
+    assert adjusted_rand_score(groups[groups < 2], model.labels_[groups < 2]) > 0.999
+    assert model.inertia_ == pytest.approx(-model.score(X, sample_weight=weights))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("method", METHODS)
+def test_rare_rows_that_the_sample_misses_still_fill_their_clusters(method):
+    X = np.zeros((400_000, 1))
+    X[[11, 222_222]] = [[5], [-7]]
+    model = KernelKMeans(3, approximation=method, random_state=0).fit(X)
+    assert same_partition(model.labels_, X[:, 0])
+
+
+def test_a_few_far_rows_are_not_lost_to_the_sample():
+    X = np.random.default_rng(0).normal(size=(400_000, 2))
+    X[5:7] += 1e4
+    labels = KernelKMeans(2, kernel="linear", random_state=0).fit(X).labels_
+    assert same_partition(labels, X[:, 0] > 100)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_sparse_rows_stay_sparse_and_agree_with_dense(method):
+    X = random_array((500, 4000), density=0.01, format="csr", rng=np.random.default_rng(0))
+    model = KernelKMeans(3, approximation=method, random_state=0)
+    assert same_partition(model.fit_predict(X), model.fit_predict(X.toarray()))
+
+
+def test_a_missing_value_outside_the_sample_is_named():
+    X = np.random.default_rng(0).normal(size=(100_000, 2))
+    X[77_777, 1] = np.nan
+    with pytest.raises(ValueError, match="row 77777, column 1"):
+        KernelKMeans(2, random_state=0).fit(X)
+
+
+@pytest.mark.parametrize(
+    ("settings", "advice"),
+    [
+        ({"approximation": None}, "too long.*approximation='nystroem'"),
+        ({"kernel": "sigmoid"}, "too long.*kernel='rbf'"),
+        ({"kernel": "sigmoid", "approximation": "nystroem"}, "positive semi-definite"),
+        ({"kernel": "poly", "approximation": "fourier"}, "only for kernel='rbf'"),
+        ({"kernel": "graph", "approximation": "nystroem"}, "always fitted exactly"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_row_is_read(settings, advice):
+    with pytest.raises(ValueError, match=advice):
+        KernelKMeans(2, **settings).fit(np.broadcast_to(np.nan, (10_000_000, 64)))

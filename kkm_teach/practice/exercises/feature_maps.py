@@ -138,7 +138,8 @@ gaussian = CodeExercise(
         ),
         Mistake(
             gaussian_by_expanding,
-            "|x|^2 - 2 x.z + |z|^2 loses its digits far from the origin. Subtract first.",
+            "|x|^2 - 2 x.z + |z|^2 loses its digits far from the origin. Subtract first. (The "
+            "points below are 0 to 4 apart, which is too little to show.)",
         ),
     ],
 )

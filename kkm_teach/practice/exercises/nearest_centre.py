@@ -193,6 +193,10 @@ distance_to_wall = CodeExercise(
             lambda X, centres: lead(squared_distances(X, centres)),
             "a difference of squared distances grows with the gap between the centres too.",
         ),
+        Mistake(
+            lambda X, centres: np.sqrt(squared_distances(X, centres).min(axis=1)),
+            "that is the distance to the centre, not to the wall.",
+        ),
         Mistake(lambda X, centres: 2 * clearance(X, centres), "a factor of 2 is missing."),
         Mistake(lambda X, centres: clearance(X, centres) ** 2, "that is the squared distance."),
     ],

@@ -38,8 +38,8 @@ def test_the_picture_and_new_points_match_scikit_learn(seed, kernel):
 
 def test_the_six_points_lose_their_second_eigenvalue_in_one_dimension():
     K = Linear()(POINTS)
-    # the scatter matrix [[28, 12], [12, 14]] has the eigenvalues 21 +- sqrt(193)
-    assert lost_scatter(K, kernel_pca(K, 1)) == pytest.approx(21 - 193**0.5)
+    # the scatter matrix [[28, 11], [11, 14]] has the eigenvalues 21 +- sqrt(170)
+    assert lost_scatter(K, kernel_pca(K, 1)) == pytest.approx(21 - 170**0.5)
 
 
 def test_axes_beyond_the_rank_are_zero_for_old_and_new_points():

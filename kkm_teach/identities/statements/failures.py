@@ -103,9 +103,10 @@ def prove_local_minimum() -> Equations:
         prove_local_minimum,
     ),
     lists_partitions=True,
+    exact=True,
 )
 def check_local_minimum(s: Sample, formula: Formula) -> Claims:
-    X = UNIT_SQUARE * [3.0, 1.0]
+    X = exact(UNIT_SQUARE * [3, 1])
     d, stuck = formula(X @ X.T, TOP_BOTTOM), explicit_objective(X, TOP_BOTTOM)
     own, other = own_distances(d, TOP_BOTTOM), own_distances(d, 1 - TOP_BOTTOM)
     yield Claim(r"\text{to its own centroid}", own, "<", r"\text{to the other}", other)

@@ -141,6 +141,7 @@ def prove_dual_assignment() -> Equations:
     formula=new_distances,
     wrong_formula=lambda K, labels, K_new, own: scores(K, labels, K_new),
     proof=Proof("fixed size", f"a symbolic new point and {FIVE_POINTS}", prove_dual_assignment),
+    exact=True,
 )
 def check_dual_assignment(s: Sample, formula: Formula) -> Claims:
     new = (s.X[:1] + s.X[-1:]) / 2
@@ -185,6 +186,7 @@ def prove_trace_form() -> Equations:
     formula=trace_objective,
     wrong_formula=lambda K, labels: K.trace() - centroid_gram(K, labels).trace(),
     proof=Proof("fixed size", FIVE_POINTS, prove_trace_form),
+    exact=True,
 )
 def check_trace_form(s: Sample, formula: Formula) -> Claims:
     W, scale = explicit_objective(s.F, s.labels), s.K.trace()
@@ -231,6 +233,7 @@ def prove_lloyd_step() -> Equations:
         "one of which empties a cluster.",
         prove_lloyd_step,
     ),
+    exact=True,
 )
 def check_lloyd_step(s: Sample, formula: Formula) -> Claims:
     new = reassign(centroid_distances(s.K, s.labels), s.labels, rounding(s.K.diagonal()))

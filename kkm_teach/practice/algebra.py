@@ -66,9 +66,10 @@ class DeriveExercise(Exercise):
             at |= {
                 str(s): m.subs(where) for s, m in meanings.items() if m.free_symbols <= set(where)
             }
+            given = ", ".join(f"{s} = {_short(v)}" for s, v in at.items())
             lines = [
                 f"Step {number} is the first to go wrong: {step} does not equal {before}.",
-                f"Counter-example: with {', '.join(f'{s} = {_short(v)}' for s, v in at.items())} "
+                f"Counter-example: {f'with {given} ' if given else ''}"
                 f"it gives {_short(value(step).subs(where))}, not {_short(truth.subs(where))}.",
             ]
             known = (
@@ -111,8 +112,10 @@ def counter_example(left: Any, right: Any) -> dict[Any, int] | None:
 
 def _steps(answer: Any) -> list[str]:
     text = "\n".join(map(str, answer)) if isinstance(answer, list | tuple) else str(answer)
-    return [step.strip() for step in re.split(r"[=\n]", text) if step.strip()]
+    # A line that ends with an operator, or starts with one other than minus, runs on.
+    joined = re.sub(r"(?<=[-+*/^(])[ \t]*\n\s*|\s*\n\s*(?=[+*/^)])", " ", text)
+    return [step.strip() for step in re.split(r"[=\n]", joined) if step.strip()]
 
 
 def _short(number: Any) -> str:
-    return str(number) if number.is_Rational else str(number.evalf(4))
+    return str(number if isinstance(number, int) or number.is_Rational else number.evalf(4))

@@ -121,7 +121,11 @@ class CodeExercise(Exercise):
             )
         if outcome.changed:
             return f"Your function changed its input {outcome.changed}. Work on a copy."
-        return "" if self.agree(actual, expected, case) else "The result is not right."
+        try:
+            right = self.agree(actual, expected, case)
+        except (ValueError, IndexError):  # such as a label that names no cluster
+            right = False
+        return "" if right else "The result is not right."
 
     def _alike(self, mistaken: Callable[..., Any], case: Case, seen: Outcome) -> bool:
         if seen.endless:
@@ -143,7 +147,7 @@ class CodeExercise(Exercise):
 def _numbers(value: Any) -> Any:
     try:
         return None if value is None else np.asarray(value, dtype=float)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any
 
 FUNCTIONS = ("sqrt", "exp", "log", "ln", "cos", "sin", "tanh", "abs", "pi")
@@ -25,8 +26,10 @@ def parse(text: str, names: Mapping[str, Any]) -> Any:
         raise Unreadable(f"I cannot read {stray[0]!r} in {text!r}. Use + - * / ^ and brackets.")
     for word in re.findall(r"[^\W\d]\w*", re.sub(r"(?<=\d)e[+-]?\d+", "", typed)):
         if word not in names and word not in FUNCTIONS:
+            near = get_close_matches(word, list(names), n=1)
+            guess = f" Did you mean {near[0]}?" if near else ""
             known = f"Use {', '.join(names)}, with * between them." if names else "Use numbers."
-            raise Unreadable(f"{word!r} is not a symbol of this exercise. {known}")
+            raise Unreadable(f"{word!r} is not a symbol of this exercise.{guess} {known}")
     rules = (parser.convert_xor, parser.implicit_multiplication, parser.rationalize)
     try:
         expression = parser.parse_expr(

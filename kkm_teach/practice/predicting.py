@@ -1,5 +1,6 @@
 """Exercises answered with numbers worked out by hand, or with data built to break a claim."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -11,19 +12,23 @@ from kkm_teach.practice.base import CORRECT, Exercise, Feedback
 from kkm_teach.practice.expressions import Unreadable, parse
 
 MOST_NUMBERS = 1000
+NOT_NUMBERS = "Answer with a number, or with lists of numbers of equal length."
 
 
 def as_floats(answer: Any) -> Any:
     """A number or nested list as floats. Text such as "8/3" is worked out."""
-    entries = np.asarray(answer, dtype=object)
+    if isinstance(answer, str) and re.search(r",\s", answer):
+        raise Unreadable('Give several numbers as a list, such as [1, "8/3"], not in one string.')
+    try:
+        entries = np.asarray(answer, dtype=object)
+    except ValueError:
+        raise Unreadable(NOT_NUMBERS) from None
     if not 0 < entries.size <= MOST_NUMBERS:
         raise Unreadable(f"Answer with at least one number and at most {MOST_NUMBERS}.")
     try:
         values = [float(parse(e, {}) if isinstance(e, str) else e) for e in entries.flat]
     except (TypeError, OverflowError):
-        raise Unreadable(
-            "Answer with a number, or with lists of numbers of equal length."
-        ) from None
+        raise Unreadable(NOT_NUMBERS) from None
     if not np.isfinite(values).all():
         raise Unreadable("Your answer holds NaN or infinity.")
     return np.reshape(values, entries.shape)

@@ -5,7 +5,7 @@ SQLite makes each write all-or-nothing and lets two notebooks take turns.
 
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,13 +48,19 @@ def attempts(folder: Path | None = None) -> list[Attempt]:
         return [Attempt(kind, name, bool(passed), when) for kind, name, passed, when in rows]
 
 
+def by_name(history: Iterable[Attempt], kind: Kind) -> dict[str, list[Attempt]]:
+    """The attempts at each exercise, or at each card, oldest first."""
+    grouped: dict[str, list[Attempt]] = {}
+    for attempt in history:
+        if attempt.kind == kind:
+            grouped.setdefault(attempt.name, []).append(attempt)
+    return grouped
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        # SQLite would take a file of one byte for an empty database, and write over it.
-        if path.exists() and path.stat().st_size == 1:
-            raise sqlite3.DatabaseError("file is not a database")
         with closing(sqlite3.connect(path, timeout=20, isolation_level=None)) as database:
             database.execute("BEGIN IMMEDIATE")
             _make_ready(database, path)
@@ -72,6 +78,9 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _make_ready(database: sqlite3.Connection, path: Path) -> None:
+    # SQLite would fill out a cut page with zeros, and take a file of one byte for an empty one.
+    if path.stat().st_size % database.execute("PRAGMA page_size").fetchone()[0]:
+        raise sqlite3.DatabaseError("it is cut short")
     if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
         raise sqlite3.DatabaseError("it fails the integrity check")
     (version,) = database.execute("PRAGMA user_version").fetchone()

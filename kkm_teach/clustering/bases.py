@@ -28,7 +28,7 @@ class Basis:
         def fill(span: slice) -> None:
             points = self.kernel.left(X[span])
             diagonal[span] = self.kernel.diagonal(points)
-            np.matmul(self.kernel.tile(points, self.anchors), self.mixing, out=F[span])
+            np.matmul(self.kernel.tile(self.anchors, points).T, self.mixing, out=F[span])
 
         crew.map(fill, spans(X.shape[0], 512))
         return F, diagonal

@@ -11,6 +11,8 @@ from kkm_teach.clustering.rows import dense, spans
 from kkm_teach.clustering.space import Rows, distances_from_means
 from kkm_teach.clustering.tiles import TileKernel
 
+TILE_ENTRIES = 256 * 384
+
 
 @dataclass(frozen=True)
 class Expansion:
@@ -24,13 +26,12 @@ class Expansion:
         products = np.zeros((len(self.norms), X.shape[0]), self.kernel.result)
         diagonal = np.empty(X.shape[0], self.kernel.result)
         first = self.strips[0].points
-        entries = 2**19 // products.itemsize
-        for span in spans(X.shape[0], max(tile_edge(first), min(entries // len(first), 2048))):
+        for span in spans(X.shape[0], max(tile_edge(first), min(TILE_ENTRIES // len(first), 2048))):
             points = self.kernel.left(X[span])
             diagonal[span] = self.kernel.diagonal(points)
             for strip in self.strips:
-                tile = self.kernel.tile(points, strip.points)
-                products[strip.clusters, span] += strip.coefficients @ tile.T
+                tile = self.kernel.tile(strip.points, points)
+                products[strip.clusters, span] += strip.coefficients @ tile
         return distances_from_means(diagonal, products, self.norms)
 
     def in_single_precision(self) -> "Expansion":

@@ -157,15 +157,15 @@ class GaussianTiles(TileKernel):
 
 @dataclass(frozen=True, kw_only=True)
 class FourierTiles(TileKernel):
-    """The left side holds points, and the right side frequencies that give two features each."""
+    """The left side holds frequencies, which give two features each, and the right side points."""
 
     def tile(self, left: Side, right: Side) -> Matrix:
-        phases = left.matrix @ right.matrix.T
-        if abs(phases[:, 0]).max() > 1e3:
+        phases = np.asarray(left.matrix @ right.matrix.T)
+        if abs(phases[0]).max() > 1e3:
             phases %= 2 * np.pi
         # Single precision is twenty times faster, and far finer than the sampling error.
         phases = phases.astype(np.float32, copy=False)
-        return np.hstack([np.cos(phases), np.sin(phases)], dtype=self.result)
+        return np.vstack([np.cos(phases), np.sin(phases)], dtype=self.result)
 
     def diagonal(self, side: Side) -> Vector:
         return np.ones(len(side), self.result)

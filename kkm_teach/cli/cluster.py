@@ -76,10 +76,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     _check_destinations(arguments.file, arguments.output, arguments.plot)
-    if arguments.gamma is not None and arguments.kernel in ("linear", "graph"):
-        raise ValueError(f"The {arguments.kernel} kernel has no gamma. Leave out --gamma.")
-    if arguments.kernel in ("sigmoid", "graph") and arguments.approximation in APPROXIMATIONS:
-        raise ValueError(f"The {arguments.kernel} kernel is exact only. Leave out --approximation.")
+    _check_kernel(arguments)
     # Drafts take their places together at the end, so a failure leaves neither file behind.
     with ExitStack() as drafts:
         output, plot = (
@@ -127,15 +124,16 @@ def _cluster(arguments: Namespace) -> "Labelling":
     if approximation == "auto" and points.sampled and arguments.kernel in ("rbf", "poly"):
         # An exact model would compare every row of the table with every row of the sample.
         approximation = "nystroem"
-    return label_rows(
-        points,
+    from kkm_teach import KernelKMeans  # only now, so that a bad file is refused sooner
+
+    model = KernelKMeans(
         arguments.k,
-        scaled=arguments.scale == "standard",
         kernel=arguments.kernel,
         gamma=arguments.gamma,
         approximation=approximation,
         random_state=arguments.seed,
     )
+    return label_rows(points, model, scaled=arguments.scale == "standard")
 
 
 def _write(result: "Labelling", file: BinaryIO, arguments: Namespace) -> None:
@@ -158,6 +156,15 @@ def _write(result: "Labelling", file: BinaryIO, arguments: Namespace) -> None:
         )
         found = counted(count, "cell")
         print(f"Warning: a spreadsheet would run {found} as formulas. {done}", file=sys.stderr)
+
+
+def _check_kernel(arguments: Namespace) -> None:
+    if arguments.gamma is not None and arguments.kernel in ("linear", "graph"):
+        raise ValueError(f"The {arguments.kernel} kernel has no gamma. Leave out --gamma.")
+    if arguments.kernel in ("sigmoid", "graph") and arguments.approximation in APPROXIMATIONS:
+        raise ValueError(f"The {arguments.kernel} kernel is exact only. Leave out --approximation.")
+    if arguments.approximation == "fourier" and arguments.kernel != "rbf":
+        raise ValueError("--approximation fourier needs --kernel rbf. Try nystroem instead.")
 
 
 def _check_destinations(source: Path, output: Path | None, plot: Path | None) -> None:

@@ -47,6 +47,8 @@ class Study:
 
 
 def study(name: str, content: bytes, columns: str, scaled: bool, width: float | None) -> Study:
+    from kkm_teach import KernelKMeans
+
     too_large = "This lab takes up to {}. For more, use the command kkm cluster."
     if len(content) > MOST_BYTES:
         raise ValueError(too_large.format(f"{MOST_BYTES // 10**6} MB"))
@@ -57,13 +59,13 @@ def study(name: str, content: bytes, columns: str, scaled: bool, width: float | 
     Z = points.standardised(points.X) if scaled else points.X - points.mean
     settings: dict[str, Any] = {"kernel": "linear"}
     if width:
-        settings = {"gamma": label_rows(points, 1, scaled, random_state=0).model.gamma_ / width**2}
+        settings = {"gamma": KernelKMeans(1, random_state=0).fit(Z).gamma_ / width**2}
     K = (Gaussian(**settings) if width else Linear())(Z)
     distinct = len(np.unique(Z, axis=0))
     if distinct < COUNTS[0]:
         raise ValueError("There is nothing to split: the table needs at least two different rows.")
     results = {
-        N: label_rows(points, N, scaled, random_state=0, **settings)
+        N: label_rows(points, KernelKMeans(N, random_state=0, **settings), scaled)
         for N in COUNTS
         if N <= distinct
     }

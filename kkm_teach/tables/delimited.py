@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -45,8 +46,8 @@ def read_delimited(data: bytes, encoding: str, separator: str | None, header: in
     if separator != " ":
         with suppress(pa.ArrowInvalid):
             cells = _split(data, separator, width, skip=head[layout.start][0] - 1)
-    # Arrow reads only rectangles, and lets an unclosed quote swallow the rest of the file.
-    if cells is None or (b'"' in data and _has_line_breaks(cells)):
+    # Arrow reads only rectangles, and does not complain about misplaced quotes.
+    if cells is None or (b'"' in data and _has_doubtful_quotes(data, separator, cells)):
         rectangle, notes = _squared_off(body(), width, separator)
         cells, layout = _split(rectangle, ",", width), replace(layout, notes=layout.notes + notes)
     return assemble(cells, layout, lambda i: f"line {next(islice(body(), i, None))[0]}", separator)
@@ -87,7 +88,7 @@ def _records(data: bytes, separator: str, strict: bool = False) -> Iterator[Reco
     except csv.Error as error:
         raise ValueError(
             f'Line {line} has a quote (") that does not close at the end of its cell ({error}). '
-            'Close it, and write a quote inside a quoted cell as "".'
+            'Put quotes round the whole cell, and write each quote inside it as "".'
         ) from None
 
 
@@ -123,7 +124,11 @@ def _split(data: bytes, separator: str, width: int, skip: int = 0) -> pa.Table:
     )
 
 
-def _has_line_breaks(cells: pa.Table) -> bool:
+def _has_doubtful_quotes(data: bytes, separator: str, cells: pa.Table) -> bool:
+    """Whether a quote may have closed in the middle of a cell, or have swallowed a line break."""
+    edge = re.escape(separator) + r"\r\n"
+    if re.search(f'"(?<![^{edge}]")[^"]*(?:""[^"]*)*"[^"{edge}]'.encode(), data):
+        return True
     return any(pc.any(pc.match_substring_regex(c, "[\r\n]")).as_py() for c in cells.columns)
 
 

@@ -67,10 +67,9 @@ class Labelling:
         return method
 
 
-def label_rows(points: Points, n_clusters: int, scaled: bool = True, **settings: Any) -> Labelling:
-    """Cluster the points with `KernelKMeans(**settings)`, and label the rest of the table too."""
-    from kkm_teach import KernelKMeans
-
+def label_rows(points: Points, model: Any, scaled: bool = True) -> Labelling:
+    """Fit a `KernelKMeans` to the points, and label the rest of the table too."""
+    n_clusters = model.n_clusters
     if n_clusters > len(points.X):
         raise ValueError(
             f"{counted(len(points.X), 'row')} with no missing value cannot fill {n_clusters:,} "
@@ -81,7 +80,7 @@ def label_rows(points: Points, n_clusters: int, scaled: bool = True, **settings:
     gaps, sizes = points.gaps, np.zeros(n_clusters, dtype=int)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        model = KernelKMeans(n_clusters, **settings).fit(prepared(points.X))
+        model.fit(prepared(points.X))
         # Numbered as they first appear, so that equal partitions give equal files.
         order = np.unique(np.append(model.labels_, range(n_clusters)), return_index=True)[1]
         number = order.argsort().argsort()

@@ -16,7 +16,7 @@ HEAD_ROWS = 200
 HEAD_COLUMNS = 60
 FOOTER_ROWS = 10
 YEARS = range(1800, 2201)
-_TOTAL = re.compile(r"(grand |sub-?)?totals?\b.{0,12}|(sum|mean|average):?", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|mean|average)( \(.*\))?:?", re.IGNORECASE)
 
 Row = Sequence[str]
 
@@ -83,9 +83,8 @@ def _guess_header(head: Sequence[Row], place: Callable[[int], str]) -> int | Non
             return first
 
     def merit(i: int) -> tuple[int, ...]:
-        # Of two equally good rows the first wins, as the second may hold units; but a gap, or
-        # having only one column, makes the first a title.
-        return words[i, numeric].sum(), filled(head[i]), i if width == 1 else i - used.index(i)
+        # Of two equally good rows the first wins, unless a gap after it marks it as a title.
+        return words[i, numeric].sum(), filled(head[i]), i - used.index(i)
 
     return max(above, key=merit, default=None)
 
@@ -147,11 +146,15 @@ def assemble(
 
 
 def _footer(cells: pa.Table) -> int:
-    """How many rows at the end are totals, or remarks that have their row to themselves."""
+    """How many rows at the end are totals, or lone remarks in a column of numbers."""
+    middle = list(cells.slice(len(cells) // 3, 1).to_pylist()[0].values())
     rows = [list(row.values()) for row in cells[1:][-FOOTER_ROWS:].to_pylist()]
-    for count, row in enumerate(reversed(rows)):
-        first = next((cell.strip() for cell in row if cell.strip()), "")
-        remark = len(row) > 1 and filled(row) == 1 and is_word(first)
-        if first and not remark and not _TOTAL.fullmatch(first):
-            return count
-    return 0
+    footer = 0
+    for count, row in enumerate(reversed(rows), 1):
+        j = next((j for j, cell in enumerate(row) if cell.strip()), 0)
+        alone = len(row) > 1 and filled(row) == 1 and is_word(row[j])
+        if _TOTAL.fullmatch(row[j].strip()) or (alone and not is_word(middle[j])):
+            footer = count
+        elif filled(row) and not alone:
+            break
+    return footer

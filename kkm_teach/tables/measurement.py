@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from kkm_teach.arrays import Labels, Vector
 from kkm_teach.tables import numbers
-from kkm_teach.tables.numbers import OTHER_MARK, bare, fits, flags, holds
+from kkm_teach.tables.numbers import OTHER_MARK, bare, fits, flags, holds, is_word
 from kkm_teach.tables.table import Table, printable
 
 
@@ -70,9 +70,11 @@ class Measurement:
         first = int(faulty.argmax())
         place = self.table.place(int(rows[first])).capitalize()
         more = f" ({faulty.sum() - 1:,} more like it)" if faulty.sum() > 1 else ""
+        at_the_top = rows[first] == 0 and is_word(str(text[first]))
+        top = " If the column names are here, say so with --header." if at_the_top else ""
         return ValueError(
             f"{place}, {self.table.title(self.index)}: '{printable(str(text[first]))}'{more} "
-            f"{problem}, or leave the column out with --ignore."
+            f"{problem}, or leave the column out with --ignore.{top}"
         )
 
 

@@ -20,7 +20,8 @@ PADDING = " \t\r\n\u00a0\u202f\u200b\ufeff\"'"
 
 # These patterns are read both by Python's re and by Arrow's RE2.
 _GAP = "[ \u00a0\u202f\u2009]"
-_UNIT = "(?:[A-Z]{0,2}[$]|[€£¥₹₩₽₺%]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr|zł)"
+_CURRENCY = "(?:[A-Z]{0,2}[$]|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|kr|zł)"
+_UNIT = f"(?:{_CURRENCY}|%|°[CF]?|kg|mg|lbs?|km|cm|mm|ml|g|m)"
 _SIGN = "[-+−–]"
 
 
@@ -31,7 +32,7 @@ def _pattern(mark: str) -> str:
         f"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:(?:{group}[0-9]{{3}})*|(?:,[0-9]{{2}})+){group}[0-9]{{3}})"
     )
     digits = f"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?"
-    before, after = f"(?:{_UNIT}{_GAP}*)?", f"(?:{_GAP}*{_UNIT})?"
+    before, after = f"(?:{_CURRENCY}{_GAP}*)?", f"(?:{_GAP}*{_UNIT})?"
     signed = f"(?:{_SIGN}{_GAP}?{before}|{before}{_SIGN}?){digits}{after}"
     return rf"^(?:{signed}|{before}\({before}{digits}{after}\){after}|{digits}-)$"
 
@@ -96,5 +97,5 @@ def parse(cells: pa.Array, mark: str) -> Vector:
 
 
 def units(cells: pa.Array) -> pa.Array:
-    """The currency or percent sign in each bare cell, and null where there is none."""
+    """The currency, percent sign or unit in each bare cell, and null where there is none."""
     return pc.struct_field(pc.extract_regex(cells, f"(?P<unit>{_UNIT})"), "unit")

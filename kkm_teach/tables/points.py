@@ -103,7 +103,8 @@ def find_points(
     X = as_matrix(measurements, sample, rows)
     varies = np.fmin.reduce(X) < np.fmax.reduce(X)
     if varies.any() and not columns:
-        carried |= {c.index: "constant" for c, v in zip(measurements, varies, strict=True) if not v}
+        same = "constant" if size == n else "constant in the sample"
+        carried |= {c.index: same for c, v in zip(measurements, varies, strict=True) if not v}
         measurements = [column for column in measurements if column.index not in carried]
         X = X[:, varies]
     gaps = np.isnan(X)

@@ -16,7 +16,7 @@ from kkm_teach.tables.numbers import bare, fits, flags, holds
 # Each is matched against a column's name, split into lower-case words.
 _IDENTIFIER = re.compile(
     r"\b(ids?|uuid|key|code|zip|zipcode|postcode|phone|telephone|isbn|sku|(user|customer)id)$"
-    r"|^id\b|^(tele)?phone (number|no)$"
+    r"|^id\b|\b(phone|sample|serial|record|case|order|invoice|account|customer) (number|no)$"
 )
 _SERIAL = re.compile(r"\b(index|idx|number|num|no|nr|row)$|^$|^unnamed \d+$|^index level \d+$")
 _LABELS = re.compile(r"^(cluster( \d+)?|labels?|class|target)$")

@@ -242,6 +242,8 @@ def test_a_failure_while_writing_leaves_the_old_output_and_nothing_else(kkm, tmp
         (CLEAN, ["-o", "p.png", "--plot", "p.png"], "same file"),
         (CLEAN, ["--plot", "p.doc"], ".png, .svg, .pdf"),
         (CLEAN, ["--kernel", "linear", "--gamma", "1"], "has no gamma"),
+        (CLEAN, ["--kernel", "graph", "--approximation", "nystroem"], "exact only"),
+        (CLEAN, ["--kernel", "poly", "--approximation", "fourier"], "needs --kernel rbf"),
         (CLEAN, ["--columns", "sise"], "Did you mean 'size'?"),
         (CLEAN, ["--columns", "name"], "holds no numbers"),
         (CLEAN, ["--encoding", "klingon"], "no text encoding"),

@@ -51,6 +51,8 @@ SPELLINGS = {
     "duplicate names": CLEAN.replace("cost", "size"),
     "total": CLEAN + "Total,0.75,17100\n",
     "source": CLEAN + "\nSource: our survey\n",
+    "total and source": CLEAN + "Total:,0.75,17100\n,,\nSource: our survey,,\n",
+    "remark under numbers": CLEAN + ",in metres,\n",
     "one decimal comma": CLEAN.replace("2.25", '"2,25"'),
 }
 
@@ -67,6 +69,7 @@ def test_every_spelling_gives_the_same_numbers(text):
         (["1 200,50 €", "−3 €", "4,5- "], [1200.5, -3, -4.5]),
         (["12.5%", "7 %", "0"], [0.125, 0.07, 0]),
         (["1'200.5", "12,34,567", "+.5", "1E-3"], [1200.5, 1234567, 0.5, 0.001]),
+        (["3 kg", "4.5kg", "-2 kg"], [3, 4.5, -2]),
         (["EUR 5", "EUR -1.5e2"], [5, -150]),
         (["1.234", "2.345"], [1.234, 2.345]),
         (["0,123", "1,234"], [0.123, 1.234]),
@@ -98,6 +101,9 @@ def test_numbers_as_people_write_them(cells, values):
         ("0,1\n5,7\n3,2\n", "--header 1 if it is names, or --header 0"),
         (CLEAN.replace("b,", "é,").encode("cp1252"), "Line 3 is not utf-8 text"),
         (CLEAN.encode("utf-16-le"), "--encoding utf-16"),
+        ("Heights\nx\n1\n2\n3\n", "say so with --header"),
+        (column("5 m", "6 m", "7 mm"), "Line 4, x: '7 mm' is not in the unit"),
+        ('x\tnote\n1\ta\n2\t"big" one\n', "Line 3 has a quote"),
         ("", "empty"),
         ("x,y\n", "no rows"),
         ("a,b\nu,v\nw,x\n", "no column of measurements"),
@@ -117,6 +123,11 @@ def test_the_options_that_the_messages_name_settle_the_doubt():
     assert len(points("0,1\n5,7\n3,2\n", {"header": 1}).X) == 2
     assert points(CLEAN.encode("utf-16"), {"encoding": "utf-16"}).X.tolist() == NUMBERS
     assert points(column(1, "lost", -999, 2), missing=["Lost", "-999"]).X.tolist() == [[1], [2]]
+
+
+def test_a_last_row_that_is_data_is_not_taken_for_a_footer():
+    assert len(points(CLEAN + "Total Recall,4,5\n").X) == 4
+    assert points(CLEAN + "d,,\n").gaps.tolist() == [1, 1]
 
 
 def test_a_shared_name_is_chosen_by_number():

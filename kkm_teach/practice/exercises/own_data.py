@@ -116,7 +116,7 @@ SHARED_PIECES = NumberExercise(
         Mistake([2, 4], "counting each shared piece once. co occurs twice in each word: 2 x 2."),
         Mistake([3, 4], "counting co as 2. An inner product multiplies the counts: 2 x 2."),
         Mistake(
-            [5, 0], "a word's own kernel value is not its number of pieces. Square each count."
+            [5, 0], "a word's own kernel value is not its number of pieces. Square the counts."
         ),
         Mistake([5, 2], "giving the distance, where the task asks for its square."),
     ],
@@ -139,12 +139,13 @@ RAND_BY_HAND = NumberExercise(
     ],
     explanation=r"""
         The table has rows (1, 0, 3) and (1, 3, 0), so $t = 3 + 3 = 6$ pairs are together in both
-        partitions. The species hold $t_1 = 6 + 6 = 12$ pairs and the clusters $t_2 = 1 + 3 + 3 = 7$.
+        partitions. The species hold $t_1 = 6 + 6 = 12$ pairs, and the clusters $t_2 = 7$.
         Chance gives $12 \cdot 7 / 28 = 3$, and the index is $(6 - 3)/(19/2 - 3) = 6/13$. Only one
         pair is wrongly joined, yet the score is under a half: splitting a species costs too.
     """,
     answer="6/13",
-    other_answer=0.4615,
+    other_answer=0.46,
+    tolerance=5e-3,
     mistakes=[
         Mistake("3/4", "this is the plain share of pairs treated alike. Allow for chance."),
         Mistake("12/19", "the pairs expected by chance are not taken off, above and below."),

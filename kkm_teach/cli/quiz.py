@@ -1,0 +1,121 @@
+"""Drill the interview cards, weakest first."""
+
+import shutil
+import sys
+import textwrap
+from argparse import ArgumentParser, Namespace
+from io import TextIOWrapper
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kkm_teach.practice.interview import Card
+
+CHOICES = "Did you know it? [y]es, [n]o, [m]ore, [s]kip, [q]uit: "
+WIDEST = 88
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--topic", help="keep to one topic (--list shows them)")
+    parser.add_argument("-n", "--count", type=int, default=10, help="cards to ask (default 10)")
+    parser.add_argument("--seed", type=int, help="fix the order of the cards not yet seen")
+    parser.add_argument(
+        "--course", type=Path, metavar="DIR", help="the course folder, where progress is kept"
+    )
+    instead = parser.add_mutually_exclusive_group()
+    instead.add_argument("--list", action="store_true", help="list the questions by topic")
+    instead.add_argument("--summary", action="store_true", help="show what to revisit")
+    instead.add_argument(
+        "--anki", type=Path, metavar="FILE", help="write the cards to a text file that Anki imports"
+    )
+
+
+def run(arguments: Namespace) -> int:
+    from kkm_teach.cli.saving import save_new
+    from kkm_teach.practice.interview import cards_on
+    from kkm_teach.practice.interview.anki import anki_file
+    from kkm_teach.practice.progress import attempts
+    from kkm_teach.practice.summary import summary
+
+    if arguments.count < 1:
+        raise ValueError(f"--count must be at least 1, not {arguments.count}.")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every console has Greek letters
+    cards = cards_on(arguments.topic)
+    folder = arguments.course and arguments.course.expanduser()
+    if arguments.anki:
+        save_new({arguments.anki.expanduser(): anki_file(cards)})
+        print(f"Wrote {len(cards)} cards to {arguments.anki}. In Anki, choose File > Import.")
+    elif arguments.summary:
+        _say(summary(attempts(folder)))
+    elif arguments.list:
+        _list(cards)
+    else:
+        return _drill(cards, arguments.count, arguments.seed, folder)
+    return 0
+
+
+def _list(cards: "list[Card]") -> None:
+    from kkm_teach.practice.interview.text import as_plain
+
+    for card in cards:
+        print(f"{card.topic:10} {card.name:24} {as_plain(card.question)}")
+
+
+def _drill(cards: "list[Card]", count: int, seed: int | None, folder: Path | None) -> int:
+    from kkm_teach.practice.interview.order import weakest_first
+    from kkm_teach.practice.progress import ProgressError, attempts, record
+
+    try:
+        history = attempts(folder)
+    except ProgressError as error:
+        print(f"kkm: {error}", file=sys.stderr)
+        history = []
+    hand = weakest_first(cards, history, seed)[:count]
+    marks, unsaved, status = [], 0, 0
+    try:
+        for number, card in enumerate(hand, 1):
+            _say(f"Card {number} of {len(hand)} ({card.topic})\n\n{card.question}")
+            if (knew := _ask(card)) is None:
+                continue
+            marks.append(knew)
+            try:
+                record("card", card.name, knew, folder)
+            except ProgressError as error:
+                unsaved += 1
+                print(f"kkm: not saved. {error}", file=sys.stderr)
+    except EOFError:
+        print()
+    except KeyboardInterrupt:
+        print()
+        status = 130
+    saved = (
+        f"{unsaved} could not be saved." if unsaved else "kkm quiz --summary shows what is left."
+    )
+    _say(f"You knew {sum(marks)} of {len(marks)}. {saved}")
+    return status or int(unsaved > 0)
+
+
+def _ask(card: "Card") -> bool | None:
+    """Whether the learner knew the card, or None if they skip it."""
+    _reply("Answer aloud, then press Enter. ")
+    _say(card.brief())
+    while (reply := _reply(CHOICES)) not in ("y", "yes", "n", "no", "s", "skip"):
+        if reply in ("m", "more"):
+            _say(card.in_depth())
+    return None if reply[0] == "s" else reply[0] == "y"
+
+
+def _reply(prompt: str) -> str:
+    reply = input(f"\n{prompt}").strip().lower()
+    if reply in ("q", "quit"):
+        raise EOFError
+    return reply
+
+
+def _say(markdown: str) -> None:
+    from kkm_teach.practice.interview.text import as_plain
+
+    width = min(shutil.get_terminal_size().columns, WIDEST)
+    for paragraph in as_plain(markdown).split("\n\n"):
+        print("\n" + textwrap.fill(paragraph, width, break_on_hyphens=False))

@@ -1,0 +1,1 @@
+"""Printed exams: numbers drawn from a seed, the problems set on them, and the two papers."""

@@ -1,0 +1,30 @@
+"""The summary of what to revisit, in a notebook."""
+
+from kkm_teach.practice.interview.panel import Panel
+from kkm_teach.practice.progress import ProgressError, attempts
+from kkm_teach.practice.summary import summary
+
+
+class Revisit(Panel):
+    """The exercises and cards that the learner last got wrong, lesson by lesson."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._refresh()
+
+    def static(self) -> str:
+        return (
+            "*In a live notebook this counts the exercises that you have solved and the cards that "
+            "you know, and lists those that you last got wrong, lesson by lesson. "
+            "`kkm quiz --summary` prints the same in a terminal.*"
+        )
+
+    def __repr__(self) -> str:
+        return "Revisit: the exercises and cards that you last got wrong"
+
+    def _refresh(self) -> None:
+        try:
+            text = summary(attempts())
+        except ProgressError as error:
+            text = str(error)
+        self.show(text, {"Refresh": self._refresh})

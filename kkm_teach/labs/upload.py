@@ -59,7 +59,8 @@ def study(name: str, content: bytes, columns: str, scaled: bool, width: float | 
     Z = points.standardised(points.X) if scaled else points.X - points.mean
     settings: dict[str, Any] = {"kernel": "linear"}
     if width:
-        settings = {"gamma": KernelKMeans(1, random_state=0).fit(Z).gamma_ / width**2}
+        default: Any = KernelKMeans(1, random_state=0).fit(Z).gamma_
+        settings = {"gamma": default / width**2}
     K = (Gaussian(**settings) if width else Linear())(Z)
     distinct = len(np.unique(Z, axis=0))
     if distinct < COUNTS[0]:

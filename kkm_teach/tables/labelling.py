@@ -78,12 +78,18 @@ def label_rows(points: Points, model: Any, scaled: bool = True) -> Labelling:
     table, prepared = points.table, points.standardised if scaled else np.asarray
     labels = np.full(table.rows, NO_CLUSTER, dtype=np.int32)
     gaps, sizes = points.gaps, np.zeros(n_clusters, dtype=int)
+    number = np.full(n_clusters, NO_CLUSTER)
+
+    def assign(rows: Vector, found: Vector) -> None:
+        # Clusters are numbered as they first appear, so that equal partitions give equal files.
+        for new in dict.fromkeys(found[number[found] == NO_CLUSTER].tolist()):
+            number[new] = number.max() + 1
+        labels[rows] = number[found]
+        sizes[:] += np.bincount(number[found], minlength=n_clusters)
+
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         model.fit(prepared(points.X))
-        # Numbered as they first appear, so that equal partitions give equal files.
-        order = np.unique(np.append(model.labels_, range(n_clusters)), return_index=True)[1]
-        number = order.argsort().argsort()
         if points.sampled:
             gaps = np.zeros_like(gaps)
             for start, batch in table.scan("Labelling"):
@@ -94,10 +100,8 @@ def label_rows(points: Points, model: Any, scaled: bool = True) -> Labelling:
                     gaps += absent.sum(axis=0)
                     X, rows = X[~absent.any(axis=1)], rows[~absent.any(axis=1)]
                 if len(rows):
-                    labels[rows] = number[model.predict(prepared(X))]
-                    sizes += np.bincount(labels[rows], minlength=n_clusters)
+                    assign(rows, model.predict(prepared(X)))
         else:
-            labels[points.rows] = number[model.labels_]
-            sizes += np.bincount(labels[points.rows], minlength=n_clusters)
+            assign(points.rows, model.labels_)
     messages = list(dict.fromkeys(str(warning.message) for warning in caught))
     return Labelling(points, scaled, model, labels, sizes, gaps, messages)

@@ -17,8 +17,8 @@ from kkm_teach.clustering.space import Model, Plan, Rows, Solution
 from kkm_teach.derivation.lloyd import own_distances, refill
 from kkm_teach.derivation.neighbours import BROAD, CLEAR, FINE, closeness, local_scales
 
-# The least shift that makes the kernel valid on every graph.
-SHIFT = 1
+# Any shift above 1 gives a valid kernel in which all points differ, and the same labels.
+SHIFT = 2
 
 
 @dataclass(frozen=True)

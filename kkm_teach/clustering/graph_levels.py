@@ -17,7 +17,7 @@ POINTS_PER_CLUSTER = 20
 MERGING_SHARE = 0.75
 # A crumb is a cluster with less than this share of the average cluster's volume.
 CRUMB = 0.2
-CRUMB_ROUNDS = 8
+CRUMB_ROUNDS = 50
 
 
 def multilevel_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, float]:
@@ -32,13 +32,11 @@ def multilevel_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, floa
     while len(graph) > small:
         graph = merge(_firm_groups(graph, len(graph) - small // 2))
     run, following = _spectral_cut(graph, N, max_passes)
-    for _ in range(CRUMB_ROUNDS):
+    # Stray clumps are cheap to cut off. They stay clusters only if the eigengap is clear.
+    clear = following > CLEAR * (run.cut.cuts / run.cut.volumes).max()
+    for _ in range(0 if clear else CRUMB_ROUNDS):
         crumbs = run.cut.volumes < CRUMB * run.cut.volumes.mean()
-        # Stray clumps are cheap to cut off. They stay clusters only if the eigengap is clear.
-        if not crumbs.any() or following > CLEAR * (run.cut.cuts / run.cut.volumes).max():
-            break
-        groups = _absorbed(graph, run.cut.labels, crumbs)
-        if groups.max() < N:
+        if not crumbs.any() or (groups := _absorbed(graph, run.cut.labels, crumbs)).max() < N:
             break
         graph = merge(groups)
         run, following = _spectral_cut(graph, N, max_passes)

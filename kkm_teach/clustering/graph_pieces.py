@@ -14,7 +14,7 @@ FAINTEST = 1e-4
 
 
 def link_pieces(graph: Graph, points: Rows, pieces: Labels) -> Graph:
-    """Span the pieces with links that are weaker than any edge, and weakest over the widest gaps."""
+    """Span the pieces with links weaker than any edge, and weakest over the widest gaps."""
     gaps, tails, heads = map(np.array, zip(*_shortest_tree(points, pieces), strict=True))
     typical = max(np.median(gaps), np.sqrt(np.finfo(float).tiny))
     strengths = graph.edges.data.min() * (1 / (1 + (gaps / typical) ** 2)).clip(FAINTEST)

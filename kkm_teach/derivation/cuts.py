@@ -3,8 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kkm_teach.arrays import Matrix, Scalar, Vector
+from kkm_teach.arrays import Labels, Matrix, Scalar, Vector
+from kkm_teach.derivation.centroids import weighted_distances
+from kkm_teach.derivation.lloyd import reassign
 from kkm_teach.derivation.membership import membership
+from kkm_teach.derivation.moves import move_changes
+from kkm_teach.derivation.soft import weighted_membership
+
+ROUNDING = 1e-12
 
 
 def degrees(M: Matrix) -> Vector:
@@ -55,3 +61,26 @@ def walk_spectrum(M: Matrix) -> tuple[Vector, Matrix]:
     root = np.sqrt(degrees(M).astype(float))
     values, vectors = np.linalg.eigh(laplacian(M).astype(float) / np.outer(root, root))
     return values, vectors / root[:, None]
+
+
+def cut_distances(M: Matrix, labels: Labels, shift: Scalar) -> Matrix:
+    """d_ik under the normalised-cut kernel, with each point weighted by its degree."""
+    K = normalised_cut_kernel(M, shift)
+    return weighted_distances(K, weighted_membership(labels, degrees(M)))
+
+
+def cut_step(M: Matrix, labels: Labels, shift: Scalar) -> Labels:
+    """One of Lloyd's steps under that kernel. A large shift holds every point where it is."""
+    return reassign(cut_distances(M, labels, shift), labels, ROUNDING)
+
+
+def cut_moves(M: Matrix, labels: Labels) -> Labels:
+    """Make the best single move until none lowers the normalised cut. The shift plays no part."""
+    labels, w = np.array(labels), degrees(M)
+    while True:
+        volumes = w @ membership(labels)
+        changes = move_changes(cut_distances(M, labels, 0), labels, volumes, w[:, None])
+        point, cluster = np.unravel_index(changes.argmin(), changes.shape)
+        if not changes[point, cluster] < -ROUNDING:
+            return labels
+        labels[point] = cluster

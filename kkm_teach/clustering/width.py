@@ -9,21 +9,18 @@ from kkm_teach.clustering.rows import squared_norms
 from kkm_teach.clustering.space import Rows
 
 PROBES = 256
-NEAR_PAIRS = 0.15
 
 
 def default_length(X: Rows, weights: Vector) -> float:
-    """1 / sqrt(gamma) for the Gaussian kernel: the distance within which 15% of pairs lie.
-
-    X holds distinct rows in canonical order. With very few rows the share grows, so that a
-    typical point still has a neighbour within reach.
-    """
+    """1 / sqrt(gamma) for the Gaussian kernel. X holds distinct rows in canonical order."""
     probes, unit = _probes(X, weights)
     gaps = pdist(probes)
     if not gaps.any():
         return unit
-    share = max(NEAR_PAIRS, min(2 / len(probes), 0.5))
-    return float(np.quantile(gaps[gaps > 0], share, method="lower")) * unit
+    near, across = np.quantile(gaps[gaps > 0], [0.25, 0.97], method="lower")
+    # If one cluster holds most rows, `near` lies inside it, and so narrow a kernel would sooner
+    # halve that cluster than split off a small, distant one. The cap is for wild outliers.
+    return float(np.clip(across / 3, near, 10 * near)) * unit
 
 
 def typical_length(X: Rows, weights: Vector) -> float:

@@ -148,6 +148,12 @@ def test_defaults_separate_two_rings(n):
         assert same_partition(KernelKMeans(2, random_state=seed).fit(X).labels_, rings)
 
 
+@pytest.mark.parametrize("sizes", [(900, 100), (970, 30), (1000, 100, 50)])
+def test_defaults_part_distant_clouds_of_unequal_size(sizes):
+    X, clouds = make_blobs(sizes, centers=[[0, 0], [30, 0], [0, 30]][: len(sizes)], random_state=0)
+    assert same_partition(KernelKMeans(len(sizes), random_state=0).fit(X).labels_, clouds)
+
+
 def test_the_spectral_start_separates_two_rings_in_one_run():
     X, rings = make_circles(400, factor=0.3, noise=0.05, random_state=0)
     assert same_partition(KernelKMeans(2, gamma=10, init="spectral").fit(X).labels_, rings)

@@ -55,6 +55,9 @@ class DeriveExercise(Exercise):
         def value(text: str) -> Any:
             return parse(text, names).subs(meanings)
 
+        # In "rise = ...", a word of the learner's own only names the answer.
+        if len(steps) > 1 and steps[0].isidentifier() and steps[0] not in names:
+            steps = steps[1:]
         if not steps:
             raise Unreadable("Type an expression, or a chain of steps.")
         truth = value(self.start)

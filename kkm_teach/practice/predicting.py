@@ -1,6 +1,5 @@
 """Exercises answered with numbers worked out by hand, or with data built to break a claim."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -17,8 +16,8 @@ NOT_NUMBERS = "Answer with a number, or with lists of numbers of equal length."
 
 def as_floats(answer: Any) -> Any:
     """A number or nested list as floats. Text such as "8/3" is worked out."""
-    if isinstance(answer, str) and re.search(r",\s", answer):
-        raise Unreadable('Give several numbers as a list, such as [1, "8/3"], not in one string.')
+    if isinstance(answer, str) and "," in answer:
+        raise Unreadable('Write a number without commas, and several as a list: [1000, "8/3"].')
     try:
         entries = np.asarray(answer, dtype=object)
     except ValueError:

@@ -222,6 +222,7 @@ FIRST, LAST = "p*(a - mu)^2 + q*(b - mu)^2", "p*q*(a - b)^2/(p + q)"
     [
         f"{FIRST} = {LAST}",
         [FIRST, LAST],
+        f"rise = {LAST}",
         f"\n  {FIRST}\n= {LAST}\n",
         f"p*(a - mu)^2\n  + q*(b - mu)^2\n{LAST}",
         f"p*(a - mu)^2 +\n  q*(b - mu)^2 = {LAST}",
@@ -269,6 +270,7 @@ def test_a_typo_gets_advice(answer, words):
         (26.2, "Close"),
         ([26, 27], "one number"),
         ("26, 27", "as a list"),
+        ("26,000", "without commas"),
         ("twenty-six", "Use numbers"),
         (float("inf"), "infinity"),
         ([np.eye(2), np.ones((2, 3))], "equal length"),

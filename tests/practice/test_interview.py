@@ -187,7 +187,8 @@ def test_the_cheat_sheet_is_a_table_of_the_declared_statements():
     rows = [row.split("|") for row in cheat_sheet().markdown.splitlines()[4:]]
     declared = {one.number: one for one in all_identities()}
     for number, (_, title, formula, _) in zip(CHOSEN, rows, strict=True):
-        restored = formula.replace(r"\Vert", r"\|").replace(r"\vert", "|")
+        restored = formula.replace(r"\Vert", r"\|").replace(r"\vert", "|").replace(r"\small", "")
+        restored = re.sub(r"\{array\}(\{l\})?", "{gathered}", restored)
         assert declared[number].title in title
         assert "".join(restored.split()) == "".join(f"${declared[number].statement}$".split())
 

@@ -97,7 +97,7 @@ def kernel_alone(rng: Random) -> Problem:
     return Problem(
         "From the kernel alone",
         f"Four points on a line are in the clusters {clusters(PAIRS)}. "
-        "The kernel is κ(x, z) = (xz + 1)². Do not use its feature map." + table({"x": X}),
+        "<br>The kernel is κ(x, z) = (xz + 1)². Do not use its feature map." + table({"x": X}),
         [
             Part(
                 3,

@@ -123,8 +123,8 @@ outlier_takes_over = NumberExercise(
         "old centroid.",
     ],
     explanation=r"""Leaving $z$ alone costs 154. Putting it with $10, 11, 12$ costs
-    $2 + 2 + \tfrac34 (z - 11)^2$, which is more once $(z - 11)^2 > 200$, that is, beyond 25.1. That is
-    not far: the two groups' own centroids are already 10 apart.""",
+    $2 + 2 + \tfrac34 (z - 11)^2$, which is more once $(z - 11)^2 > 200$, that is, beyond 25.1.
+    That is not far: the two groups' own centroids are already 10 apart.""",
     answer=26,
     other_answer="11 + 15",
     mistakes=[

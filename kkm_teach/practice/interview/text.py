@@ -38,7 +38,7 @@ def as_html(markdown: str) -> str:
 
 
 def _unicode(latex: str) -> str:
-    text = re.sub(r"\\([A-Za-z]+|.)", lambda command: SYMBOLS[command[1]], latex)
+    text = re.sub(r"\\([A-Za-z]+|.)", lambda command: SYMBOLS.get(command[1], command[0]), latex)
     for power, raised in POWERS.items():
         text = text.replace(power, raised)
     # Braces become brackets where they group several terms, and vanish elsewhere.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -55,8 +56,9 @@ class NumberExercise(Exercise):
 
         if near(self.answer, self.tolerance):
             return CORRECT
-        for mistake in self.mistakes:
-            if near(mistake.answer, self.tolerance):
+        # An exact match comes first, since two mistakes may lie within the tolerance of each other.
+        for tolerance, mistake in product((1e-9, self.tolerance), self.mistakes):
+            if near(mistake.answer, tolerance):
                 return Feedback(False, f"Not quite. Likely mistake: {mistake.diagnosis}")
         expected = as_floats(self.answer).squeeze()
         if given.shape != expected.shape:

@@ -75,7 +75,7 @@ def _clearest_cut(index: RowIndex, weights: Vector, plan: Plan, crew: Crew) -> D
         count, pieces = connected_components(graph.edges, connection="strong")
         if count > 1:
             graph = link_pieces(graph, index.points, pieces)
-        run, following = multilevel_cut(graph, N, plan.max_iter)
+        run, following = multilevel_cut(graph, N, plan.max_iter, count)
         return following / run.cut.value, run
 
     crew.announce("cutting")
@@ -90,5 +90,4 @@ def _solution(run: Descent, weights: Vector) -> Solution:
     # and `score` are sums over the caller's own weights, as they are for every other kernel.
     distances = cut.distances(SHIFT).clip(0) * (graph.degrees / weights)[:, None]
     inertia = float(weights @ own_distances(distances, labels))
-    ending = "converged" if run.converged else "max_iter"
-    return Solution(labels, labels, cut.norms(SHIFT), distances, inertia, run.passes, ending)
+    return Solution(labels, labels, cut.norms(SHIFT), distances, inertia, run.passes, run.ending)

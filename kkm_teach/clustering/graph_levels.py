@@ -17,11 +17,13 @@ POINTS_PER_CLUSTER = 20
 MERGING_SHARE = 0.75
 # A crumb is a cluster with less than this share of the average cluster's volume.
 CRUMB = 0.2
-CRUMB_ROUNDS = 50
+CRUMB_ROUNDS = 20
+SPARE_CLUSTERS = 4
+TRIAL_PASSES = 8
 
 
-def multilevel_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, float]:
-    """A partition of a connected graph of more than N points, and the eigenvalue e_(N+1)."""
+def multilevel_cut(graph: Graph, N: int, max_passes: int, pieces: int) -> tuple[Descent, float]:
+    """A partition of more than N points, whose pieces have been linked, and e_(N+1)."""
     small = max(SMALL_GRAPH, POINTS_PER_CLUSTER * N)
     levels = []
 
@@ -31,26 +33,28 @@ def multilevel_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, floa
 
     while len(graph) > small:
         graph = merge(_firm_groups(graph, len(graph) - small // 2))
-    run, following = _spectral_cut(graph, N, max_passes)
-    # Stray clumps are cheap to cut off. They stay clusters only if the eigengap is clear.
-    clear = following > CLEAR * (run.cut.cuts / run.cut.volumes).max()
+    cut, following = _spectral_cut(graph, N)
+    # Stray clumps are cheap to cut off. They stay clusters only if the eigengap is clear,
+    # and with more than N pieces there is no gap but what the links make.
+    clear = pieces <= N and following > CLEAR * (cut.cuts / cut.volumes).max()
     for _ in range(0 if clear else CRUMB_ROUNDS):
-        crumbs = run.cut.volumes < CRUMB * run.cut.volumes.mean()
-        if not crumbs.any() or (groups := _absorbed(graph, run.cut.labels, crumbs)).max() < N:
+        crumbs = cut.volumes < CRUMB * cut.volumes.mean()
+        if not crumbs.any() or (groups := _absorbed(graph, cut.labels, crumbs)).max() < N:
             break
         graph = merge(groups)
-        run, following = _spectral_cut(graph, N, max_passes)
+        cut, following = _spectral_cut(graph, N)
+    run = descend(cut, max_passes)
     for finer, groups in reversed(levels):
         border = np.flatnonzero(np.isin(groups, run.cut.border()))
         run = descend(Cut(finer, run.cut.labels[groups], N, border), max_passes)
     return run, following
 
 
-def _spectral_cut(graph: Graph, N: int, max_passes: int) -> tuple[Descent, float]:
-    values, vectors = least_eigenpairs(graph, N + 1)
-    starts = [Cut(graph, f, N, np.arange(len(graph))) for f in roundings(graph, vectors[:, :N])]
-    runs = [descend(start, max_passes) for start in starts]
-    return min(runs, key=lambda run: run.cut.value), float(values[N])
+def _spectral_cut(graph: Graph, N: int) -> tuple[Cut, float]:
+    values, vectors = least_eigenpairs(graph, N + SPARE_CLUSTERS)
+    starts = [Cut(graph, f, N, np.arange(len(graph))) for f in roundings(graph, vectors, N)]
+    trials = [descend(start, TRIAL_PASSES).cut for start in starts]
+    return min(trials, key=lambda cut: cut.value), float(values[N])
 
 
 def _firm_groups(graph: Graph, most: int) -> Labels:

@@ -5,6 +5,7 @@ the objective is the normalised cut plus a constant.
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -82,12 +83,12 @@ class Descent:
 
     cut: Cut
     passes: int
-    converged: bool
+    ending: Literal["converged", "max_iter"]
 
 
 def descend(cut: Cut, max_passes: int) -> Descent:
     for passes in range(1, max_passes + 1):
         if not cut.value or (better := cut.improved()) is None:
-            return Descent(cut, passes, True)
+            return Descent(cut, passes, "converged")
         cut = better
-    return Descent(cut, max_passes, False)
+    return Descent(cut, max_passes, "max_iter")

@@ -1,17 +1,24 @@
 """The relaxed normalised cut of a small, connected graph, and the partitions that it suggests."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
-from scipy.linalg import qr
-from scipy.sparse import diags_array
+from scipy.linalg import lu_factor, lu_solve, qr
+from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import splu
 
 from kkm_teach.arrays import Labels, Matrix, Vector
-from kkm_teach.clustering.graph_edges import Graph, row_of_each_entry
+from kkm_teach.clustering.graph_edges import Graph, contract, row_of_each_entry
+from kkm_teach.derivation.partitions import renumber
 from kkm_teach.derivation.spectral import round_to_labels
 
 # Makes L invertible, and is below the eigenvalues that have to be told apart.
 NUDGE = 1e-11
 INVERSE_STEPS = 6
+MOST_SPARE_VECTORS = 30
+# With more entries than this in a row, sparse factors fill in and dense ones are quicker.
+CROWDED_ROW = 30
 K_MEANS_PASSES = 30
 
 
@@ -19,27 +26,45 @@ def least_eigenpairs(graph: Graph, count: int) -> tuple[Vector, Matrix]:
     """Of G^(-1/2) L G^(-1/2), by inverse iteration on a block, which misses no repeated value."""
     root = np.sqrt(graph.degrees)[:, None]
     L = diags_array(graph.edges.sum(axis=1)) - graph.edges
-    factors = splu(
-        (L + diags_array(NUDGE * graph.degrees)).tocsc(),
-        permc_spec="MMD_AT_PLUS_A",
-        diag_pivot_thresh=0,
-        options={"SymmetricMode": True},
-    )
-    V = np.random.default_rng(0).normal(size=(len(graph), min(2 * count + 4, len(graph))))
+    solve = _solver(L + diags_array(NUDGE * graph.degrees))
+    block = min(count + min(count, MOST_SPARE_VECTORS), len(graph))
+    V = np.random.default_rng(0).normal(size=(len(graph), block))
     for _ in range(INVERSE_STEPS):
-        V = qr(root * factors.solve(root * V), mode="economic", check_finite=False)[0]
+        V = qr(root * solve(root * V), mode="economic", check_finite=False)[0]
     values, turn = np.linalg.eigh((V / root).T @ (L @ (V / root)))
     return values[:count].clip(0), V @ turn[:, :count]
 
 
-def roundings(graph: Graph, V: Matrix) -> list[Labels]:
-    """The distinct partitions that two ways of rounding the eigenvectors give."""
-    first, layout = round_to_labels(V), V / np.sqrt(graph.degrees)[:, None]
-    if V.shape[1] == 2:
-        second = _best_threshold(graph, layout[:, np.ptp(layout, axis=0).argmax()])
+def _solver(L: csr_array) -> Callable[[Matrix], Matrix]:
+    if L.nnz > CROWDED_ROW * L.shape[0]:
+        return partial(lu_solve, lu_factor(L.toarray(), overwrite_a=True), check_finite=False)
+    symmetric = {"SymmetricMode": True}
+    return splu(L.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options=symmetric).solve
+
+
+def roundings(graph: Graph, V: Matrix, N: int) -> list[Labels]:
+    """Three partitions into N clusters, from more than N eigenvectors."""
+    plain, layout = round_to_labels(V[:, :N]), V[:, :N] / np.sqrt(graph.degrees)[:, None]
+    if N == 2:
+        polished = _best_threshold(graph, layout[:, 1])
     else:
-        second = _k_means(layout, graph.degrees, first)
-    return [first] if np.array_equal(first, second) else [first, second]
+        polished = _k_means(layout, graph.degrees, plain)
+    # The first N eigenvectors can run along a long cluster, and miss a gap that the next ones see.
+    return [plain, polished, _merged(graph, round_to_labels(V), N)]
+
+
+def _merged(graph: Graph, labels: Labels, N: int) -> Labels:
+    """Merge the two clusters whose union lowers the normalised cut most, until N are left."""
+    while labels.max() >= N:
+        clusters = contract(graph, labels)
+        between, s = clusters.edges.toarray(), clusters.degrees
+        cut = between.sum(axis=1)
+        joined = (np.add.outer(cut, cut) - 2 * between) / np.add.outer(s, s)
+        change = joined - np.add.outer(cut / s, cut / s)
+        np.fill_diagonal(change, np.inf)
+        a, b = divmod(change.argmin(), len(s))
+        labels = renumber(np.where(labels == b, a, labels))
+    return labels
 
 
 def _k_means(points: Matrix, w: Vector, labels: Labels) -> Labels:

@@ -14,7 +14,7 @@ from kkm_teach.derivation.neighbours import BROAD, nearest, neighbour_graph
 from kkm_teach.derivation.spectral import round_to_labels
 from kkm_teach.labs.base import Lab
 from kkm_teach.labs.controls import Controls, choice, slider
-from kkm_teach.labs.marks import draw_names, draw_points, plane
+from kkm_teach.labs.marks import draw_points, plane
 from kkm_teach.labs.pictures import picture
 from kkm_teach.labs.style import GREY, INK, VERMILION
 
@@ -22,6 +22,8 @@ EIGENVALUES_SHOWN = 8
 ZERO = 1e-12
 LOWEST_SHOWN = 1e-6
 MOST_STEPS = 30
+# In points, clear of the edges of the six-point graph.
+NAME_OFFSETS = ((-17, 0), (17, 0), (-17, 4), (-6, -18), (16, 6), (16, 4), (-17, -4))
 
 
 def spirals(n: int = 160) -> tuple[Matrix, Labels]:
@@ -60,12 +62,15 @@ def draw_edges(ax: Axes, X: Matrix, chosen: Matrix, **style: Any) -> None:
 
 def draw_small_graph(ax: Axes, X: Matrix, M: Matrix, labels: Labels | None, title: str) -> None:
     points = np.asarray(X, dtype=float)
-    plane(ax, points, title, pad=0.1)
+    plane(ax, points, title, pad=0.13)
     cut = np.zeros(M.shape, bool) if labels is None else np.not_equal.outer(labels, labels)
     draw_edges(ax, points, (M > 0) & ~cut, lw=2.5)
     draw_edges(ax, points, (M > 0) & cut, lw=2.5, ls=":", color=INK)
     draw_points(ax, points, labels, size=15)
-    draw_names(ax, points + [-0.35, 0.15], "abcdefg"[: len(points)], size=16)
+    for point, name, offset in zip(points, "abcdefg", NAME_OFFSETS, strict=False):
+        ax.annotate(
+            name, point, offset, textcoords="offset points", ha="center", va="center", size=16
+        )
 
 
 @picture(

@@ -1,5 +1,6 @@
 """Distances in feature space from K alone: between points, and to centroids that we cannot see."""
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from kkm_teach.arrays import Matrix, Scalar, Vector
@@ -51,3 +52,10 @@ def new_distances(K: Matrix, labels: ArrayLike, K_new: Matrix, own: Vector) -> M
     """The same for new points: K_new has a row k_x for each, and `own` has each k(x,x)."""
     A = membership(labels)
     return distances_from_sums(own, K_new @ A, A.sum(axis=0), centroid_norms(K @ A, A))
+
+
+def centroid_separations(K: Matrix, labels: ArrayLike) -> Matrix:
+    """The squared distance between every two centroids."""
+    # mu_a . mu_b is the mean of the block of K with rows in a and columns in b
+    A = membership(labels)
+    return pair_distances(A.T @ K @ A / np.outer(A.sum(axis=0), A.sum(axis=0)))

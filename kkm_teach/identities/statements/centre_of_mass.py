@@ -1,11 +1,33 @@
 """Lengths and distances in feature space, from the kernel alone."""
 
-from kkm_teach.derivation.centroids import pair_distances
+from dataclasses import replace
+
+import numpy as np
+
+from kkm_teach.derivation.centroids import (
+    centroid_distances,
+    distances_from_sums,
+    mean_norm,
+    new_distances,
+    pair_distances,
+    spread,
+)
+from kkm_teach.derivation.membership import centroids
+from kkm_teach.identities.any_size import (
+    Cluster,
+    count,
+    general_proof,
+    inner,
+    squared_length,
+    total,
+    vector,
+)
 from kkm_teach.identities.claims import Claim
 from kkm_teach.identities.declaration import Claims, Formula, identity
+from kkm_teach.identities.explicit import distances_of, mean_of, scatter_of
 from kkm_teach.identities.proofs import Equations, Proof, symbols
-from kkm_teach.identities.sample import Sample
-from kkm_teach.kernels import squared_distances
+from kkm_teach.identities.sample import ConditionNotMet, Sample
+from kkm_teach.kernels import Gaussian, centre, centre_new, squared_distances
 
 
 def prove_distance() -> Equations:
@@ -25,5 +47,155 @@ def prove_distance() -> Equations:
     exact=True,
 )
 def check_distance(s: Sample, formula: Formula) -> Claims:
-    explicit = squared_distances(s.F, s.F)
+    explicit = distances_of(s.F)
     yield Claim(r"\text{from features}", explicit, "=", r"\text{from } K", formula(s.K), s.K)
+
+
+def prove_mean_norm() -> Equations:
+    sample = Cluster(count("n"))
+    yield squared_length(sample.centroid), sample.kernel_sum() / sample.size**2
+    F = symbols("phi", 3, 2)
+    yield (mean_of(F) ** 2).sum(), mean_norm(F @ F.T)
+
+
+@identity(
+    number=5,
+    lesson=3,
+    title="Length of the centre of mass",
+    statement=r"\|\mu\|^2 = \frac{1}{n^2}\sum_{i,j} K_{ij}",
+    conditions="Any valid kernel.",
+    formula=mean_norm,
+    wrong_formula=lambda K: K.sum() / len(K),
+    proof=general_proof(
+        "any number of points and any finite number of features. "
+        "The library's code is also run on three symbolic points.",
+        prove_mean_norm,
+    ),
+    exact=True,
+)
+def check_mean_norm(s: Sample, formula: Formula) -> Claims:
+    explicit = (mean_of(s.F) ** 2).sum()
+    yield Claim(r"\text{from features}", explicit, "=", r"\text{from } K", formula(s.K), s.K)
+
+
+def prove_distance_to_centroid() -> Equations:
+    cluster, x = Cluster(count("n")), vector("x")
+    own, n = inner(x, x), cluster.size
+    row_sum = total(n, lambda j: inner(x, cluster.phi(j)))
+    parts = ([own], [[row_sum]], [n], [cluster.kernel_sum() / n**2])
+    yield squared_length(x - cluster.centroid), distances_from_sums(*map(np.array, parts)).item()
+    F, labels = symbols("phi", 3, 2), [0, 0, 1]
+    yield squared_distances(F, centroids(F, labels)), centroid_distances(F @ F.T, labels)
+
+
+@identity(
+    number=6,
+    lesson=3,
+    title="Distance to a centroid",
+    statement=r"\|\phi(x)-\mu\|^2 = \kappa(x,x) - \frac{2}{n}\sum_j \kappa(x,x_j)"
+    r" + \frac{1}{n^2}\sum_{j,l} K_{jl}",
+    conditions=r"Any valid kernel and any point $x$. For $\mu_k$, sum over the $n_k$ members of "
+    "the cluster. The check treats the last point as a new $x$, and then tries every $d_{ik}$.",
+    formula=centroid_distances,
+    wrong_formula=lambda K, labels: K.diagonal()[:, None] - 2 * centroids(K, labels).T,
+    proof=general_proof(
+        "a centroid of any number of points, any point x, and any finite number of features. "
+        "The library's code for d is also run on three symbolic points.",
+        prove_distance_to_centroid,
+    ),
+    exact=True,
+)
+def check_distance_to_centroid(s: Sample, formula: Formula) -> Claims:
+    explicit = ((s.F[-1] - mean_of(s.F[:-1])) ** 2).sum()
+    dual = formula(s.K, (np.arange(s.n) == s.n - 1).astype(int))[-1, 0]
+    yield Claim(r"\text{last point to the rest}", explicit, "=", r"\text{from } K", dual, s.K)
+    d = squared_distances(s.F, centroids(s.F, s.labels))
+    yield Claim(r"d \text{ from features}", d, "=", r"\text{from } K", formula(s.K, s.labels), s.K)
+
+
+def prove_spread() -> Equations:
+    sample = Cluster(n := count("n"))
+    yield sample.scatter() / n, sample.kernel_trace() / n - sample.kernel_sum() / n**2
+    F = symbols("phi", 3, 2)
+    yield scatter_of(F) / 3, spread(F @ F.T)
+
+
+@identity(
+    number=7,
+    lesson=3,
+    title="Mean diagonal minus mean entry",
+    statement=r"\frac{T}{n} = \frac{1}{n}\sum_i K_{ii} - \frac{1}{n^2}\sum_{i,j} K_{ij}",
+    conditions="Any valid kernel. This is the spread about the mean of all the points.",
+    formula=spread,
+    wrong_formula=lambda K: (K.trace() - K.sum()) / len(K),
+    proof=general_proof(
+        "any number of points and any finite number of features. "
+        "The library's code is also run on three symbolic points.",
+        prove_spread,
+    ),
+    exact=True,
+)
+def check_spread(s: Sample, formula: Formula) -> Claims:
+    explicit = scatter_of(s.F) / s.n
+    yield Claim(r"\text{from features}", explicit, "=", r"\text{from } K", formula(s.K), s.K)
+
+
+def prove_centring() -> Equations:
+    F, x = symbols("phi", 3, 2), symbols("x", 1, 2)
+    K, moved = F @ F.T, F - mean_of(F)
+    yield moved @ moved.T, centre(K)
+    yield scatter_of(F), centre(K).trace()
+    yield (x - mean_of(F)) @ moved.T, centre_new(x @ F.T, K)
+
+
+@identity(
+    number=9,
+    lesson=3,
+    title="Centring",
+    statement=r"\begin{gathered} \langle \phi_i-\mu, \phi_j-\mu \rangle = (K_c)_{ij}, \qquad"
+    r" K_c = HKH, \qquad \operatorname{tr} K_c = T \\"
+    r" \langle \phi(x)-\mu, \phi_j-\mu \rangle = \bigl(H(k_x - K\mathbf{1}/n)\bigr)_j"
+    r" \end{gathered}",
+    conditions="Any valid kernel. For the second line, the check treats the last point as new.",
+    formula=centre,
+    wrong_formula=lambda K: K - K.sum(axis=0) / len(K) - K.sum(axis=1, keepdims=True) / len(K),
+    proof=Proof(
+        "fixed size", "three points and a new one, with two symbolic features.", prove_centring
+    ),
+    exact=True,
+)
+def check_centring(s: Sample, formula: Formula) -> Claims:
+    moved, Kc = s.F - mean_of(s.F), formula(s.K)
+    yield Claim(r"\text{from features}", moved @ moved.T, "=", "K_c", Kc, s.K)
+    yield Claim("T", scatter_of(s.F), "=", r"\operatorname{tr} K_c", Kc.trace(), s.K.trace())
+    moved = s.F - mean_of(s.F[:-1])
+    dual = centre_new(s.K[-1:, :-1], s.K[:-1, :-1])[0]
+    yield Claim(r"\text{new point}", moved[:-1] @ moved[-1], "=", r"\text{from } K", dual, s.K)
+
+
+@identity(
+    number=10,
+    lesson=3,
+    title="A Gaussian centroid has no pre-image",
+    statement=r"\|\phi(x)-\mu\| \ge 1 - \|\mu\| \gt 0 \quad \text{for every } x",
+    conditions="A Gaussian kernel and at least two distinct points. Given another kernel, the "
+    "check uses a Gaussian as wide as the data. It tries the points, their mean and 200 more.",
+    formula=mean_norm,
+    wrong_formula=lambda K: K.trace() / len(K),
+)
+def check_no_pre_image(s: Sample, formula: Formula) -> Claims:
+    if not np.ptp(s.X, axis=0).any():
+        raise ConditionNotMet("All the points coincide, so each is a pre-image of the centroid.")
+    if not isinstance(s.kernel, Gaussian):
+        s = replace(s, kernel=Gaussian(np.linalg.norm(np.ptp(s.X, axis=0))))
+    if 1 - s.K.mean() < 1e-12:
+        raise ConditionNotMet(f"{s.kernel} is so wide that rounding makes all the points alike.")
+    length = np.sqrt(formula(s.K))
+    explicit = np.linalg.norm(mean_of(s.F))
+    yield Claim(r"\|\mu\| \text{ from features}", explicit, "=", r"\text{from } K", length)
+    yield Claim(r"\|\mu\|", length, "<", r"\|\phi(x)\|", 1)
+    scattered = s.rng().uniform(s.X.min(axis=0), s.X.max(axis=0), (200, s.X.shape[1]))
+    tried = np.vstack([s.X, mean_of(s.X), scattered])
+    least = new_distances(s.K, np.zeros(s.n), s.kernel(tried, s.X), np.ones(len(tried))).min()
+    name = r"\text{least } \|\phi(x)-\mu\|^2 \text{ found}"
+    yield Claim(r"(1-\|\mu\|)^2", (1 - length) ** 2, "<=", name, least, 1)

@@ -1,0 +1,169 @@
+"""Lesson 05: the split of the scatter, block kernels and whitening."""
+
+import numpy as np
+
+from kkm_teach.arrays import Labels, Matrix
+from kkm_teach.derivation.centroids import centroid_distances, mean_norm
+from kkm_teach.derivation.membership import centroids
+from kkm_teach.derivation.scatter import between_scatter, total_scatter, within_scatter
+from kkm_teach.kernels import Gaussian, Linear, Polynomial, centre
+from kkm_teach.practice.algebra import DeriveExercise
+from kkm_teach.practice.base import Mistake
+from kkm_teach.practice.coding import Cases, CodeExercise
+from kkm_teach.practice.predicting import NumberExercise
+
+TOTAL_BY_HAND = NumberExercise(
+    name="total-from-parts",
+    lesson=5,
+    level="warm-up",
+    title="Put the scatter back together",
+    task="""
+    Two clusters hold 2 and 6 points. Their centroids are a distance 4 apart, and $W = 10$.
+    What is the total scatter $T$?
+    """,
+    hints=[
+        "$T = W + B$, and $B$ depends only on the sizes and the centroids.",
+        "Put the centroids at 0 and 4 on a line. Where is the mean of all eight points?",
+    ],
+    explanation=r"""
+    With the small cluster's centroid at 0 and the large one's at 4, the overall mean is at 3. So
+    $B = 2 \cdot 3^2 + 6 \cdot 1^2 = 24$ and $T = 34$. For two clusters,
+    $B = (n_0 n_1 / n)\,\|\mu_0 - \mu_1\|^2$ gives the same at once.
+    """,
+    answer=34,
+    other_answer="10 + 2*6/8 * 16",
+    mistakes=[
+        Mistake(20, "each centroid must count n_k times in B, once for each of its points."),
+        Mistake(42, "the overall mean is not halfway: it lies nearer to the larger cluster."),
+        Mistake(16, "the distance between the centroids must be squared."),
+        Mistake(24, "that is B. Add W."),
+    ],
+)
+
+
+def explained_share(K: Matrix, labels: Labels) -> float:
+    origin = K.sum() / len(K)  # n |mu|^2
+    lengths = 0.0  # sum_k n_k |mu_k|^2
+    for k in np.unique(labels):
+        inside = labels == k
+        lengths += K[inside][:, inside].sum() / inside.sum()
+    return (lengths - origin) / (K.trace() - origin)
+
+
+def unweighted_share(K: Matrix, labels: Labels) -> float:
+    return centroids(centroids(centre(K), labels).T, labels).trace() / total_scatter(K)
+
+
+def uncentred_share(K: Matrix, labels: Labels) -> float:
+    return (between_scatter(K, labels) + len(K) * mean_norm(K)) / K.trace()
+
+
+def labelled_kernels(rng: np.random.Generator) -> Cases:
+    yield Linear()([1, 3, 8]), np.array([0, 0, 1])
+    yield Linear()([1, 2, 6]), np.array([0, 0, 0])
+    yield Linear()([4, 1, 2]), np.array([2, 0, 1])
+    for kernel, n, N in ((Linear(), 7, 2), (Polynomial(2), 10, 3), (Gaussian(1), 13, 4)):
+        yield kernel(rng.normal(1, 1, (n, 2))), rng.permutation(np.arange(n) % N)
+
+
+EXPLAINED_SHARE = CodeExercise(
+    name="explained-share",
+    lesson=5,
+    level="core",
+    title="The share that the clusters explain",
+    task="""
+    Write `explained_share(K, labels)` with NumPy alone. It returns $B/T$, the share of the total
+    scatter that lies between the clusters. `K` is not centred, and $T > 0$.
+    """,
+    hints=[
+        r"Use $B = \sum_k n_k \|\mu_k\|^2 - n\|\mu\|^2$. Each squared length is a block mean.",
+        r"$T = \operatorname{tr} K - n\|\mu\|^2$ subtracts the same term.",
+    ],
+    explanation=r"""
+    $n_k \|\mu_k\|^2$ is the sum of cluster $k$'s block divided by $n_k$, and $n\|\mu\|^2$ is the
+    sum of $K$ divided by $n$. Taking the latter from both $B$ and $T$ makes the share independent
+    of the origin. It runs from 0, for one cluster, to 1, when every point is alone.
+    """,
+    answer=explained_share,
+    other_answer=lambda K, f: (
+        1 - centroid_distances(K, f)[range(len(f)), f].sum() / centre(K).trace()
+    ),
+    cases=labelled_kernels,
+    mistakes=[
+        Mistake(
+            lambda K, f: within_scatter(K, f) / total_scatter(K),
+            "that is W/T, the share left within the clusters.",
+        ),
+        Mistake(unweighted_share, "each centroid counts once. In B it counts n_k times."),
+        Mistake(
+            uncentred_share, "n |mu|^2 is not subtracted, so the answer moves with the origin."
+        ),
+        Mistake(
+            lambda K, f: between_scatter(K, f) / K.trace(),
+            "the trace of K is T only if K is centred. Subtract n |mu|^2.",
+        ),
+    ],
+)
+
+LEAKY_BLOCKS = DeriveExercise(
+    name="leaky-blocks",
+    lesson=5,
+    level="hard",
+    title="Blocks that leak",
+    task="""
+    There are `N` clusters of `s` points each. Every entry of $K$ within a cluster is `h`, the
+    diagonal included, and every entry between clusters is `b`. Find $B$. Give one expression in
+    quotes, or a chain of steps joined by `=`.
+    """,
+    hints=[
+        r"Use $B = \sum_k n_k \|\mu_k\|^2 - n\|\mu\|^2$, with $n = Ns$.",
+        "Each centroid has squared length `h`. Of the `N^2` blocks of $K$, `N` hold `h` and the "
+        "rest hold `b`: what is the mean entry?",
+    ],
+    explanation="""
+    Each block mean is $h$, and the mean of all entries is $(h + (N-1)b)/N$. Only the contrast
+    $h - b$ survives in $B$: adding a constant to every entry of $K$ changes no distance. Here
+    $W = 0$ whatever $b$ is, so zeros between the clusters were never what mattered.
+    """,
+    symbols="N s h b",
+    positive="N s h b",
+    start="s (N - 1)(h - b)",
+    finish_in="N s h b",
+    answer="N s h - N s (h + (N - 1) b)/N = s (N - 1)(h - b)",
+    other_answer="N (N - 1) s^2 (2 h - 2 b) / (2 N s)",
+    mistakes=[
+        Mistake("N s h", "n |mu|^2 has not been subtracted."),
+        Mistake("s (N - 1) h", "the entries between clusters count towards |mu|^2 too."),
+        Mistake("(N - 1)(h - b)", "each centroid counts s times, once for each of its points."),
+        Mistake("N s (h - b)", "|mu|^2 is the mean of all entries, not only of those between."),
+    ],
+)
+
+WHITENED_BY_HAND = NumberExercise(
+    name="whitened-by-hand",
+    lesson=5,
+    level="core",
+    title="W after whitening",
+    task=r"""
+    Two clusters in the plane have $\Sigma_W = \begin{bmatrix} 2 & 0 \\ 0 & 9 \end{bmatrix}$ and
+    $\Sigma_B = \begin{bmatrix} 4 & 6 \\ 6 & 9 \end{bmatrix}$. What is $W$ for the same partition
+    under the whitened kernel?
+    """,
+    hints=[
+        r"With two clusters, $\Sigma_W^{-1}\Sigma_B$ has only one non-zero eigenvalue $\rho$.",
+        r"So $\rho$ is that matrix's trace, and $W = m - \rho/(1+\rho)$.",
+    ],
+    explanation=r"""
+    $\rho = 4/2 + 9/9 = 3$, so $W = 2 - 3/4 = 5/4$. After whitening each direction holds one unit
+    of scatter. The clusters explain three quarters of it along one direction, and none of it
+    along the other.
+    """,
+    answer="5/4",
+    other_answer=1.25,
+    mistakes=[
+        Mistake(11, "that is W before whitening."),
+        Mistake("3/4", "that is B after whitening. Subtract it from T = m."),
+        Mistake("1/4", "the second direction, with rho = 0, keeps its whole unit of scatter."),
+        Mistake("5/6", "each axis was only rescaled. Whitening also removes the correlation."),
+    ],
+)

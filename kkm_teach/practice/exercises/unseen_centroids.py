@@ -1,0 +1,215 @@
+"""Lesson 03: lengths, distances and spread from the kernel matrix alone."""
+
+import numpy as np
+
+from kkm_teach.arrays import Labels, Matrix
+from kkm_teach.derivation.centroids import centroid_distances as library_distances
+from kkm_teach.derivation.centroids import centroid_norms
+from kkm_teach.derivation.membership import centroids, membership
+from kkm_teach.kernels import Gaussian, Linear, Polynomial
+from kkm_teach.practice.algebra import DeriveExercise
+from kkm_teach.practice.base import Mistake
+from kkm_teach.practice.coding import Cases, CodeExercise
+from kkm_teach.practice.predicting import NumberExercise
+
+SPREAD_BY_HAND = NumberExercise(
+    name="spread-by-hand",
+    lesson=3,
+    level="warm-up",
+    title="Spread, by hand",
+    task=r"""
+    Three points have the kernel matrix
+    $K = \begin{bmatrix} 5 & 2 & 0 \\ 2 & 4 & 1 \\ 0 & 1 & 3 \end{bmatrix}$.
+    What is their mean squared distance from their centre of mass?
+    """,
+    hints=[
+        "You need two means: one over the diagonal, and one over the whole matrix.",
+        "The diagonal has 3 entries and sums to 12. The matrix has 9 entries.",
+    ],
+    explanation="""
+    The mean of the diagonal is $12/3 = 4$: the mean squared distance from the *origin*. The mean
+    of all entries is $18/9 = 2$: the squared distance from the origin to the centre of mass.
+    The spread is what is left, $4 - 2 = 2$.
+    """,
+    answer=2,
+    other_answer="12/3 - 18/9",
+    mistakes=[
+        Mistake(6, "that is the total scatter T. The spread is its mean over the points."),
+        Mistake(-2, "the sum of all entries is divided by n, where it needs n squared."),
+        Mistake(3, "the mean entry includes the diagonal: average all nine entries."),
+        Mistake(4, "that is measured from the origin. Take off the centre's squared length."),
+    ],
+)
+
+
+def centroid_distances(K: Matrix, labels: Labels) -> Matrix:
+    d = np.empty((len(K), labels.max() + 1))
+    for k in range(d.shape[1]):
+        inside = labels == k
+        row_means = K[:, inside].mean(axis=1)
+        block_mean = K[inside][:, inside].mean()
+        d[:, k] = K.diagonal() - 2 * row_means + block_mean
+    return d
+
+
+def norms(K: Matrix, labels: Labels) -> Matrix:
+    A = membership(labels)
+    return centroid_norms(K @ A, A)
+
+
+def overwriting_the_kernel(K: Matrix, labels: Labels) -> Matrix:
+    d = centroid_distances(K, labels)
+    K *= -2
+    return d
+
+
+def labelled_kernels(rng: np.random.Generator) -> Cases:
+    """Kernel matrices with labels that use every cluster, beginning with tiny ones."""
+    yield Linear()([1, 5]), np.array([0, 0])
+    yield Linear()([1, 3, 6]), np.array([0, 0, 1])
+    yield Linear()([4, 1, 2]), np.array([2, 0, 1])
+    yield Linear()([2, 2, 7, 2]), np.array([1, 1, 0, 1])
+    for kernel, n, N in ((Linear(), 7, 2), (Polynomial(2), 10, 3), (Gaussian(1), 13, 4)):
+        yield kernel(rng.normal(size=(n, 2))), rng.permutation(np.arange(n) % N)
+
+
+CENTROID_DISTANCES = CodeExercise(
+    name="centroid-distances",
+    lesson=3,
+    level="core",
+    title="Distances to every centroid",
+    task=r"""
+    Write `centroid_distances(K, labels)` with NumPy alone. `K` is an $n \times n$ kernel matrix,
+    and `labels` is an array of $n$ cluster numbers that uses each of $0, \dots, N-1$. Return the
+    $n \times N$ array of *squared* distances $d_{ik}$, and leave the inputs as they were.
+    """,
+    hints=[
+        "Fill one column at a time. `inside = labels == k` marks the members of cluster k.",
+        "Each entry is own value, minus twice a row mean, plus a block mean.",
+        "The rows are `K[:, inside]` and the block is `K[inside][:, inside]`. Beware: "
+        "`K[inside, inside]` is only the block's diagonal.",
+    ],
+    explanation=r"""
+    Expand $\|\phi_i - \mu_k\|^2$ into three inner products. The first is $K_{ii}$. The second is
+    the mean of row $i$ over the cluster's columns, and comes twice. The third is the mean of the
+    cluster's block, one number for the whole column. Using `.mean()` supplies $n_k$ and $n_k^2$
+    without your having to remember which is which.
+    """,
+    answer=centroid_distances,
+    other_answer=library_distances,
+    cases=labelled_kernels,
+    mistakes=[
+        Mistake(
+            lambda K, f: centroid_distances(K, f) - K.diagonal()[:, None],
+            "K_ii is left out. It does not affect which centroid is nearest, but a distance "
+            "needs it.",
+        ),
+        Mistake(
+            lambda K, f: centroid_distances(K, f) - norms(K, f),
+            "the centroid's norm is left out. Add |mu_k|^2, the mean of the cluster's block of K.",
+        ),
+        Mistake(
+            lambda K, f: centroid_distances(K, f) + (np.bincount(f) - 1) * norms(K, f),
+            "n_k for n_k squared. The block has n_k^2 entries, so divide its sum by n_k^2.",
+        ),
+        Mistake(
+            lambda K, f: centroid_distances(K, f) + centroids(K, f).T,
+            "the factor 2 is missing from the middle term, as in (a - b)^2 = a^2 - 2ab + b^2.",
+        ),
+        Mistake(
+            lambda K, f: np.sqrt(centroid_distances(K, f).clip(0)),
+            "a square root was taken. Return the squared distances.",
+        ),
+        Mistake(
+            lambda K, f: centroid_distances(K, f) + 4 * centroids(K, f).T,
+            "the middle term is added. It should be subtracted.",
+        ),
+        Mistake(
+            lambda K, f: centroid_distances(K, f) - 2 * norms(K, f),
+            "the centroid's norm is subtracted. It is a squared length, and is added.",
+        ),
+        Mistake(
+            lambda K, f: (
+                centroid_distances(K, f) - norms(K, f) + centroids(K.diagonal()[:, None], f).T
+            ),
+            "only the block's diagonal is averaged. K[inside, inside] picks the diagonal; "
+            "K[np.ix_(inside, inside)] picks the block.",
+        ),
+        Mistake(
+            overwriting_the_kernel,
+            "a changed input. Operators such as *= and -= write into the caller's array.",
+        ),
+    ],
+)
+
+GAUSSIAN_MIDPOINT = NumberExercise(
+    name="gaussian-midpoint",
+    lesson=3,
+    level="core",
+    title="The midpoint is not the centroid",
+    task=r"""
+    A cluster holds the two numbers $-1$ and $1$, and the kernel is Gaussian with $\sigma = 1$.
+    What is the squared distance from $\phi(0)$ to the cluster's centroid? Give four digits, or
+    an expression in quotes such as `"1 - exp(-3)"`.
+    """,
+    hints=[
+        r"With $\sigma = 1$ the kernel is $\exp(-(x-z)^2/2)$. Write out $K$ and $k_x$ for $x = 0$.",
+        "The own value is 1, both entries of the row are $e^{-1/2}$, and the block holds $1$ "
+        "twice and $e^{-2}$ twice.",
+    ],
+    explanation=r"""
+    Own value, minus twice the row mean, plus the block mean:
+    $1 - 2e^{-1/2} + (1 + e^{-2})/2 \approx 0.3546$. The centroid lies on the chord between two
+    points of the unit sphere, while $\phi(0)$ is out on the sphere itself.
+    """,
+    answer="1 - 2 exp(-1/2) + (1 + exp(-2))/2",
+    other_answer=0.3546,
+    mistakes=[
+        Mistake(0, "the image of the mean is not the mean of the images."),
+        Mistake("2 - 2 exp(-1/2)", "the centroid is taken to have length 1. Use the block mean."),
+        Mistake("1 - 2 exp(-1) + (1 + exp(-4))/2", "the exponent lacks the 2 of 2 sigma^2."),
+        Mistake("sqrt(1 - 2 exp(-1/2) + (1 + exp(-2))/2)", "that is the distance, not its square."),
+    ],
+)
+
+DISTANCES_ALONE = DeriveExercise(
+    name="centroid-from-distances",
+    lesson=3,
+    level="hard",
+    title="Without even a kernel",
+    task=r"""
+    A cluster holds the points 2 and 3. Write the squared distance from point 1 to its centroid
+    using only the squared distances `D12`, `D13` and `D23` between the three points. Give one
+    expression in quotes, or a chain of steps joined by `=`, which may use the kernel values
+    `K11`, `K12`, `K13`, `K22`, `K23` and `K33` on the way.
+    """,
+    hints=[
+        "Begin with the three terms: `K11 - (K12 + K13) + (K22 + 2 K23 + K33)/4`.",
+        "Since `D12 = K11 - 2 K12 + K22`, you can replace `K12` by `(K11 + K22 - D12)/2`. Do the "
+        "same for `K13` and `K23`, and watch the diagonal entries.",
+    ],
+    explanation="""
+    Replace each entry off the diagonal by a distance, and the diagonal entries all cancel. They
+    had to: they depend on where the origin is, and a distance does not. What remains is the mean
+    squared distance to the members, less the cluster's own spread, `D23/4`. So a centroid is
+    never farther than its members are on average.
+    """,
+    symbols="K11 K12 K13 K22 K23 K33",
+    definitions={
+        "D12": "K11 - 2 K12 + K22",
+        "D13": "K11 - 2 K13 + K33",
+        "D23": "K22 - 2 K23 + K33",
+    },
+    start="K11 - (K12 + K13) + (K22 + 2 K23 + K33)/4",
+    finish_in="D12 D13 D23",
+    answer="K11 - (K12 + K13) + (K22 + 2 K23 + K33)/4"
+    " = (D12 + D13)/2 - (K22 + K33)/2 + (K22 + 2 K23 + K33)/4 = (D12 + D13)/2 - D23/4",
+    other_answer="(2 D12 + 2 D13 - D23)/4",
+    mistakes=[
+        Mistake("(D12 + D13)/2", "that is the mean over the members. The centroid is nearer."),
+        Mistake(
+            "(D12 + D13)/2 - D23/2", "each member is half the gap from the centroid: square it."
+        ),
+        Mistake("(D12 + D13)/2 + D23/4", "the cluster's spread is subtracted, not added."),
+    ],
+)

@@ -15,10 +15,12 @@ from kkm_teach.clustering.graph_search import RowIndex
 from kkm_teach.clustering.rows import fingerprints
 from kkm_teach.clustering.space import Model, Plan, Rows, Solution
 from kkm_teach.derivation.lloyd import own_distances, refill
-from kkm_teach.derivation.neighbours import BROAD, CLEAR, FINE, closeness, local_scales
+from kkm_teach.derivation.neighbours import BROAD, FINE, closeness, local_scales
 
 # Any shift above 1 gives a valid kernel in which all points differ, and the same labels.
 SHIFT = 2
+# The fine graph is the more easily misled by noise, so it must be this many times as clear.
+CLEARER = 3
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def _clearest_cut(index: RowIndex, weights: Vector, plan: Plan, crew: Crew) -> D
 
     crew.announce("cutting")
     (broad_clarity, broad), (fine_clarity, fine) = crew.map(attempt, [BROAD, FINE])
-    return fine if fine_clarity > CLEAR * broad_clarity else broad
+    return fine if fine_clarity > CLEARER * broad_clarity else broad
 
 
 def _solution(run: Descent, weights: Vector) -> Solution:

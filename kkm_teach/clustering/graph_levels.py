@@ -8,7 +8,6 @@ from kkm_teach.arrays import Labels, Vector
 from kkm_teach.clustering.graph_edges import Graph, contract, row_of_each_entry
 from kkm_teach.clustering.graph_moves import Cut, Descent, descend
 from kkm_teach.clustering.graph_spectral import least_eigenpairs, roundings
-from kkm_teach.derivation.neighbours import CLEAR
 
 # The factors of a larger Laplacian can fill in until they are dense.
 SMALL_GRAPH = 1500
@@ -18,36 +17,43 @@ MERGING_SHARE = 0.75
 # A crumb is a cluster with less than this share of the average cluster's volume.
 CRUMB = 0.2
 CRUMB_ROUNDS = 20
+FAR_DEARER = 10
 SPARE_CLUSTERS = 4
 TRIAL_PASSES = 8
+
+Levels = list[tuple[Graph, Labels]]  # each graph, and the groups that made the next one from it
 
 
 def multilevel_cut(graph: Graph, N: int, max_passes: int, pieces: int) -> tuple[Descent, float]:
     """A partition of more than N points, whose pieces have been linked, and e_(N+1)."""
     small = max(SMALL_GRAPH, POINTS_PER_CLUSTER * N)
-    levels = []
-
-    def merge(groups: Labels) -> Graph:
-        levels.append((graph, groups))
-        return contract(graph, groups)
-
+    levels: Levels = []
     while len(graph) > small:
-        graph = merge(_firm_groups(graph, len(graph) - small // 2))
+        levels.append((graph, _firm_groups(graph, len(graph) - small // 2)))
+        graph = contract(*levels[-1])
     cut, following = _spectral_cut(graph, N)
-    # Stray clumps are cheap to cut off. They stay clusters only if the eigengap is clear,
-    # and with more than N pieces there is no gap but what the links make.
-    clear = pieces <= N and following > CLEAR * (cut.cuts / cut.volumes).max()
-    for _ in range(0 if clear else CRUMB_ROUNDS):
-        crumbs = cut.volumes < CRUMB * cut.volumes.mean()
-        if not crumbs.any() or (groups := _absorbed(graph, cut.labels, crumbs)).max() < N:
-            break
-        graph = merge(groups)
-        cut, following = _spectral_cut(graph, N)
+    # Stray clumps are cheap to cut off, so they stay clusters only if all else is far dearer.
+    # With more than N pieces, the first cut is of links alone and its price means nothing.
+    swept, swept_following, sweeps = _without_crumbs(cut, following)
+    if pieces > N or swept.value < FAR_DEARER * cut.value:
+        cut, following, levels = swept, swept_following, levels + sweeps
     run = descend(cut, max_passes)
     for finer, groups in reversed(levels):
         border = np.flatnonzero(np.isin(groups, run.cut.border()))
         run = descend(Cut(finer, run.cut.labels[groups], N, border), max_passes)
     return run, following
+
+
+def _without_crumbs(cut: Cut, following: float) -> tuple[Cut, float, Levels]:
+    """Attach the crumbs to their neighbours and cut again, until no cluster is a crumb."""
+    levels: Levels = []
+    for _ in range(CRUMB_ROUNDS):
+        crumbs = cut.volumes < CRUMB * cut.volumes.mean()
+        if not crumbs.any() or (groups := _absorbed(cut.graph, cut.labels, crumbs)).max() < cut.N:
+            break
+        levels.append((cut.graph, groups))
+        cut, following = _spectral_cut(contract(*levels[-1]), cut.N)
+    return cut, following, levels
 
 
 def _spectral_cut(graph: Graph, N: int) -> tuple[Cut, float]:

@@ -8,8 +8,6 @@ from kkm_teach.kernels import squared_distances
 # The two graphs that are tried, as (number of neighbours, least weight of an edge).
 FINE, BROAD = (7, 1e-5), (15, 1e-3)
 SCALE_NEIGHBOURS = 10
-# One quantity stands clear of another if it is this many times larger.
-CLEAR = 3
 
 
 def nearest(X: Matrix, r: int) -> tuple[Labels, Matrix]:

@@ -60,6 +60,8 @@ def shapes():
         "unequal sizes",
         make_blobs([1000, 40, 15], centers=[(0, 0), (9, 0), (0, 12)], random_state=0),
     )
+    far = [(0, 0), (6, 0), (16, 0), (0, 14)]
+    yield "small and far", make_blobs([2000, 2000, 30, 15], centers=far, random_state=1)
     yield "touching blobs", touching
     yield (
         "many blobs",

@@ -41,7 +41,7 @@ CUTS_BY_HAND = NumberExercise(
         inside edge twice, once from each end, and each edge that leaves once.
         """,
     answer=[1, "5/6", "20/99"],
-    other_answer=[1.0, 0.8333, 0.2020],
+    other_answer=[1.0, 0.833, 0.202],
     mistakes=[
         Mistake([1, "5/6", "11/30"], "a volume sums degrees, so each inside edge counts twice."),
         Mistake([1, "5/6", "9/40"], "the edge that leaves a cluster is part of its volume too."),
@@ -64,6 +64,12 @@ def ncut_over_inside_edges(M: Matrix, labels: Labels) -> float:
     A = membership(labels)
     with np.errstate(divide="ignore"):
         return (cuts.cut_weights(M, labels) / (A.T @ M @ A).diagonal()).sum()
+
+
+def ncut_of_two_clusters(M: Matrix, labels: Labels) -> float:
+    cut = M[labels == 0][:, labels == 1].sum()
+    with np.errstate(invalid="ignore"):
+        return cut / M[labels == 0].sum() + cut / M[labels == 1].sum()
 
 
 def partitioned_graphs(rng: np.random.Generator) -> Cases:
@@ -98,6 +104,7 @@ NORMALISED_CUT = CodeExercise(
     mistakes=[
         Mistake(cuts.ratio_cut, "you divided by the number of points. That is the ratio cut."),
         Mistake(ncut_over_inside_edges, "the volume includes the edges that leave the cluster."),
+        Mistake(ncut_of_two_clusters, "you assumed that there are exactly two clusters."),
         Mistake(lambda M, f: ncut(M, f) / 2, "this course does not halve the sum."),
         Mistake(
             lambda M, f: f.max() + 1 - ncut(M, f),
@@ -216,7 +223,7 @@ def objection_to_chain(weights: Vector) -> str:
     if best_for_both.any():
         return (
             f"The partition {partitions[best_for_both.argmax()].tolist()} is best for both. "
-            "Make the points of one end few, but their degrees large."
+            "Try a longer chain, whose middle by points is not its middle by volume."
         )
     return ""
 

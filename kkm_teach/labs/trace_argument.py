@@ -97,13 +97,13 @@ class ScatterSplitLab(Lab):
     def prepare(self) -> None:
         X, _ = blobs(80, centres=((-1.2, -0.45), (1.2, 0.45)), noise=0.5)
         self.X = X - X.mean(axis=0)
-        self.K, self.angles = self.X @ self.X.T, np.arange(0, 181, 2)
+        self.K, self.angles = self.X @ self.X.T, range(0, 181, 2)
         self.W = np.array([within_scatter(self.K, self._cut(angle)) for angle in self.angles])
         self.B = np.array([between_scatter(self.K, self._cut(angle)) for angle in self.angles])
 
     def build(self, figure: Figure) -> None:
         self.left, self.right = figure.subplots(1, 2, width_ratios=(1.25, 1))
-        plane(self.left, [[-3, -2.5], [3, 2]], "Scatter matrices as ellipses", pad=0.02)
+        plane(self.left, [[-3.0, -2.5], [3.0, 2.0]], "Scatter matrices as ellipses", pad=0.02)
         whole = total_scatter_matrix(self.X) / len(self.X)
         draw_ellipse(self.left, whole, color=GREY, ls="--", label="total")
         self.left.plot([], [], color=GREEN, label="within")
@@ -128,7 +128,7 @@ class ScatterSplitLab(Lab):
         draw_ellipse(self.left, between / len(labels), color=PINK, lw=6, zorder=4)
         self.right.axvline(self["angle"], color=INK, lw=1.5)
         W, B = within.trace(), between.trace()
-        return f"W + B = {W:.1f} + {B:.1f} = {W + B:.1f}"
+        return f"within {W:.1f}, between {B:.1f}, together {W + B:.1f}"
 
     def _cut(self, degrees: float) -> Labels:
         turn = np.radians(degrees)

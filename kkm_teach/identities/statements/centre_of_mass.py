@@ -187,7 +187,7 @@ def check_no_pre_image(s: Sample, formula: Formula) -> Claims:
     if not np.ptp(s.X, axis=0).any():
         raise ConditionNotMet("All the points coincide, so each is a pre-image of the centroid.")
     if not isinstance(s.kernel, Gaussian):
-        s = replace(s, kernel=Gaussian(np.linalg.norm(np.ptp(s.X, axis=0))))
+        s = replace(s, kernel=Gaussian(float(np.linalg.norm(np.ptp(s.X, axis=0)))))
     if 1 - s.K.mean() < 1e-12:
         raise ConditionNotMet(f"{s.kernel} is so wide that rounding makes all the points alike.")
     length = np.sqrt(formula(s.K))

@@ -1,0 +1,1 @@
+"""The book site and the PDF, built from the notebooks."""

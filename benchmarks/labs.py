@@ -25,7 +25,7 @@ def plain_frame(lab: Lab) -> bytes:
         figure.set_layout_engine("none")  # a plain figure would not pay for automatic layout
         lab._painting = True
         lab.caption.set_text(lab.draw())
-        return print_figure(figure, "png", base64=True)
+        return print_figure(figure, "png")
 
 
 def frame_times(kind: type[Lab]) -> tuple[float, float]:

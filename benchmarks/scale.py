@@ -71,9 +71,7 @@ def plain_pipeline(X: Matrix) -> Labels:
 def memory(path: str) -> None:
     X = np.load(path, mmap_mode="r")
     ours(X)
-    print(
-        f"{X.shape[0]:,} x {X.shape[1]}: the process peaks {resident_mb() - X.nbytes / 1e6:.0f} MB above X"
-    )
+    print(f"{X.shape}: the process peaks {resident_mb() - X.nbytes / 1e6:.0f} MB above X")
 
 
 def speed(folder: Path) -> None:
@@ -110,7 +108,8 @@ def objective(path: str) -> None:
         fits = (KernelKMeans(10, approximation=method, random_state=s).fit(X) for s in range(10))
         excess = [within_scatter(K, fit.labels_) / exact.inertia_ - 1 for fit in fits]
         print(
-            f"{Path(path).name}, {method}, ten seeds: objective above the exact fit's by {np.mean(excess):.2%}, at worst {max(excess):.2%}"
+            f"{Path(path).name}, {method}, ten seeds: objective above the exact fit's "
+            f"by {np.mean(excess):.2%}, at worst {max(excess):.2%}"
         )
 
 

@@ -86,3 +86,19 @@ def running_lesson(browser: Browser, server: Server, name: str) -> Iterator[Page
         page.evaluate(f"{session}.shutdown()")
     finally:
         page.close()
+
+
+def lesson_problems(page: Page) -> list[str]:
+    """What is wrong with a lesson that has run: errors, warnings, or labs that are not live."""
+    outputs = page.evaluate(
+        "jupyterapp.shell.currentWidget.model.toJSON().cells.flatMap(cell => cell.outputs ?? [])"
+    )
+    failed = [
+        out for out in outputs if out["output_type"] == "error" or out.get("name") == "stderr"
+    ]
+    if failed:
+        return [str(out.get("evalue") or out.get("text")) for out in failed]
+    labs = sum("lab" in out.get("metadata", {}).get("kkm_teach", {}) for out in outputs)
+    live = "[...document.querySelectorAll('img.kkm-screen')].filter(i => i.naturalWidth).length"
+    page.wait_for_function(f"{live} === {labs}", timeout=60_000)
+    return [] if labs else ["it has no lab"]

@@ -40,6 +40,7 @@ MEASURE = """async (index) => {
 
 def slide_problems(page: Page, pictures: Path | None = None) -> Iterator[str]:
     """Present the open notebook, and describe each slide that does not fit."""
+    page.evaluate(f"{NOTEBOOK}.activeCellIndex = 0")
     command(page, "deck:start")
     page.wait_for_selector(".jp-deck-mod-visible")
     for number, index in enumerate(page.evaluate(STARTS), 1):

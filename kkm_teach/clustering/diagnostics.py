@@ -41,7 +41,12 @@ def check_geometry(solution: Solution, diagonal: Vector, N: int) -> None:
             "The kernel is not positive semi-definite on this data: some squared distances are "
             "negative, so the objective need not fall and the clusters may mean little."
         )
-    elif len(solution.norms) < N or (d <= 1e-14 * scale).sum(axis=1).max() > 1:
+    else:
+        check_count(solution, N, coincide=(d <= 1e-14 * scale).sum(axis=1).max() > 1)
+
+
+def check_count(solution: Solution, N: int, coincide: bool = False) -> None:
+    if coincide or len(solution.norms) < N:
         warn(
             f"The kernel sees fewer distinct points than n_clusters={N}, so some clusters are "
             "empty or coincide. The rows may be duplicates, or gamma may be far too small.",

@@ -43,7 +43,8 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         The number of clusters.
     kernel : str or callable, default="rbf"
         "rbf" is exp(-gamma |x - z|^2), "linear" is x.z, "poly" is (gamma x.z + coef0)^degree and
-        "sigmoid" is tanh(gamma x.z + coef0). "graph" is a neighbour kernel with nothing to tune.
+        "sigmoid" is tanh(gamma x.z + coef0). "graph" is a neighbour kernel with nothing to tune:
+        it has its own start and moves, uses no seed, and labels a new row as its nearest old one.
         With "precomputed", X is the kernel matrix. A callable takes two matrices of rows and
         returns their kernel matrix; one that takes two rows also works, slowly.
     gamma : float, default=None

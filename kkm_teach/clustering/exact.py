@@ -9,7 +9,7 @@ from kkm_teach.arrays import Labels, Vector, require_kernel_matrix
 from kkm_teach.clustering.choice import KernelChoice
 from kkm_teach.clustering.chunks import LocalRows
 from kkm_teach.clustering.crew import Crew
-from kkm_teach.clustering.diagnostics import check_geometry, check_width
+from kkm_teach.clustering.diagnostics import check_count, check_geometry, check_width
 from kkm_teach.clustering.labelling import Fitted, labeller_for, nearest_members
 from kkm_teach.clustering.models import Expansion, PrecomputedModel
 from kkm_teach.clustering.products import Factored, Stored, Tiled, strips
@@ -45,6 +45,7 @@ def fit_exact(
     start = None if start is None or plan.n_clusters < asked else start[kept.rows]
     gamma = None
     model: Model
+    diagonal: Vector | None
     if precomputed:
         K = source.X.astype(float, copy=False)
         require_kernel_matrix(K)
@@ -57,18 +58,21 @@ def fit_exact(
     elif choice.kernel == "graph":
         from kkm_teach.clustering.graph import fit_graph
 
-        # X: distinct finite rows, dense or CSR, of any numeric dtype, with positive weights.
         solution, model = fit_graph(choice.working_form(X), kept.weights, start, plan, crew)
-        diagonal = np.full(len(kept.rows), np.median(abs(solution.distances)))
+        diagonal = None
     else:
         X = choice.working_form(X)
         seen = distinct_rows(X, kept.weights) if choice.needs_length and not merge else None
         kernel, gamma = choice.tiles(seen.of(X) if seen else X, (seen or kept).weights)
         solution, model, diagonal = _fit_tiles(X, kept.weights, start, kernel, plan, crew)
-    check_geometry(solution, diagonal, asked)
+    if diagonal is None:  # a graph's kernel is valid, and looks training rows up exactly
+        check_count(solution, asked)
+    else:
+        check_geometry(solution, diagonal, asked)
+    margin = 0 if diagonal is None else 1e-6 * np.median(abs(diagonal))
 
     row_cost = 1 if choice.kernel in ("precomputed", "linear", "graph") else len(kept.rows)
-    labeller = labeller_for(model, row_cost, X, solution, 1e-6 * np.median(abs(diagonal)))
+    labeller = labeller_for(model, row_cost, X, solution, margin)
     labels = solution.labels.astype(np.int32)[kept.stand_in]
     unsettled = kept.stand_in < 0
     if precomputed and start is None and len(labeller.tied_rows):

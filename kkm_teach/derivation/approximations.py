@@ -18,7 +18,7 @@ def nystroem_features(K_landmarks: Matrix, K_new: Matrix) -> Matrix:
 
 
 def nystroem_kernel(K: Matrix, landmarks: ArrayLike) -> Matrix:
-    """K_:J pinv(K_JJ) K_J:, the kernel matrix of the projections."""
+    """K[:, J] pinv(K[J, J]) K[J, :], the kernel matrix of the projections."""
     J = np.asarray(landmarks)
     F = nystroem_features(K[np.ix_(J, J)], K[:, J])
     return F @ F.T

@@ -1,6 +1,5 @@
 """Lesson 16 and the exam papers in real Chromium: live widgets, and what comes off the printer."""
 
-import os
 import re
 
 import pytest
@@ -20,14 +19,6 @@ ALONE_ON_THE_PAGE = """(sheet, width) => {
     sheet.style.cssText = `width: ${width}px; padding: 0; display: block`;
     return sheet.scrollWidth;
 }"""
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not tools.find_chromium():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not on PATH")
-    with tools.chromium() as running:
-        yield running
 
 
 def printed_pages(page, paper):

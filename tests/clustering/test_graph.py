@@ -234,7 +234,7 @@ def test_awkward_data_always_fill_every_cluster(seed):
     n, m = rng.integers(2, 120), rng.choice([1, 2, 12])
     X = rng.standard_cauchy((n, m)).round(rng.integers(3)) ** rng.choice([1, 7])
     N = rng.integers(len(np.unique(X, axis=0))) + 1
-    model = fit(X, N, rng.lognormal(0, rng.choice([0, 1, 5]), n))
+    model = fit(X, N, rng.lognormal(0, rng.choice([0, 1, 20]), n))
     assert len(set(model.labels_)) == N and np.isfinite(model.transform(X)).all()
     assert np.array_equal(model.predict(X), model.labels_)
 

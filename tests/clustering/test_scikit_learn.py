@@ -42,12 +42,26 @@ def test_a_data_frames_columns_are_named_in_errors_and_in_output():
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("n_clusters", 0), ("n_clusters", 2.5), ("kernel", "gauss"), ("gamma", -1), ("gamma", "scale"),
-        ("degree", -1), ("degree", 1.5), ("coef0", np.nan), ("init", "best"), ("init", [0, 1]),
-        ("init", [5] * 200), ("init", X[:2]), ("n_init", 0), ("max_iter", 0), ("algorithm", "elkan"),
-        ("approximation", "exact"), ("n_components", 0), ("n_components", 10**6),
+        ("n_clusters", 0),
+        ("n_clusters", 2.5),
+        ("kernel", "gauss"),
+        ("gamma", -1),
+        ("gamma", "scale"),
+        ("degree", -1),
+        ("degree", 1.5),
+        ("coef0", np.nan),
+        ("init", "best"),
+        ("init", [0, 1]),
+        ("init", [5] * 200),
+        ("init", X[:2]),
+        ("n_init", 0),
+        ("max_iter", 0),
+        ("algorithm", "elkan"),
+        ("approximation", "exact"),
+        ("n_components", 0),
+        ("n_components", 10**6),
     ],
-)  # fmt: skip
+)
 def test_a_bad_setting_is_refused_by_name(name, value):
     with pytest.raises(ValueError, match=name):
         KernelKMeans(**{"n_clusters": 2, name: value}).fit(X)

@@ -1,0 +1,71 @@
+"""From a key press on each lab's main slider to its new picture in Chromium, beside `interact`.
+
+python -m benchmarks.labs_in_browser [NAME ...]
+"""
+
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import ipywidgets
+import nbformat
+from IPython.display import Image, display
+
+from benchmarks.labs import plain_frame
+from benchmarks.timing import header, row
+from kkm_teach.labs.base import Lab
+from kkm_teach.labs.catalogue import all_labs
+from tools.browser import chromium, kkm_lab, running_lesson
+
+SWEEP = """async (output) => {
+    const handle = output.querySelector('.noUi-handle'), times = [];
+    const place = () => +handle.getAttribute('aria-valuenow');
+    output.scrollIntoView({block: 'center'});
+    let key = 'ArrowRight';
+    for (let i = 0; i < 9; i++) {
+        await new Promise(resolve => setTimeout(resolve, 60));
+        const [low, high] = ['min', 'max'].map(end => +handle.getAttribute(`aria-value${end}`));
+        if (place() >= high) key = 'ArrowLeft';
+        if (place() <= low) key = 'ArrowRight';
+        const start = performance.now(), shown = new Promise(resolve => {
+            output.addEventListener('load', () => resolve(true), {capture: true, once: true});
+            setTimeout(() => resolve(false), 1500);  // two settings can give the same picture
+        });
+        handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true, cancelable: true}));
+        if (await shown) times.push(performance.now() - start);
+    }
+    return times;
+}"""
+
+
+def under_interact(kind: type[Lab]) -> None:
+    """Show the lab's scene, and its main control, by `ipywidgets.interact`."""
+    lab = kind()
+    main = next(iter(lab.controls.values()))
+    main.unobserve(lab.repaint, "value")
+    ipywidgets.interact(lambda value: display(Image(plain_frame(lab))), value=main)
+
+
+def main(kinds: list[type[Lab]]) -> None:
+    header("Lab", "Ours, ms", "`interact`, ms", "Ratio")
+    setup = f"import sys; sys.path.append({str(Path(__file__).parents[1])!r})"
+    with TemporaryDirectory() as scratch, kkm_lab(Path(scratch)) as server, chromium() as browser:
+        for kind in kinds:
+            name = kind.__name__
+            cells = [
+                f"{setup}\nfrom {kind.__module__} import {name}\n{name}()",
+                f"from benchmarks.labs_in_browser import under_interact\nunder_interact({name})",
+            ]
+            notebook = nbformat.v4.new_notebook(cells=[*map(nbformat.v4.new_code_cell, cells)])
+            notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+            nbformat.write(notebook, server.course / f"{name}.ipynb")
+            with running_lesson(browser, server, f"{name}.ipynb") as page:
+                outputs = page.locator(".jp-Cell-outputArea")
+                outputs.nth(1).locator("img").wait_for()
+                ours, plain = (median(outputs.nth(i).evaluate(SWEEP)) for i in range(2))
+            row(name, f"{ours:.0f}", f"{plain:.0f}", f"{plain / ours:.1f}x")
+
+
+if __name__ == "__main__":
+    main([kind for kind in all_labs() if kind.__name__ in sys.argv[1:] or not sys.argv[1:]])

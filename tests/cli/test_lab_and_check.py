@@ -1,0 +1,79 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pytest
+
+from kkm_teach import course
+from kkm_teach.cli import main
+from kkm_teach.identities import all_identities, catalogue, find
+
+
+@pytest.fixture
+def release(tmp_path, monkeypatch):
+    """Ship these lessons, and update the learner's folder from them."""
+    (shipped := tmp_path / "shipped").mkdir()
+    monkeypatch.setattr(course, "shipped_notebooks", lambda: sorted(shipped.iterdir()))
+
+    def ship(**lessons):
+        for name, text in lessons.items():
+            (shipped / f"{name}.ipynb").write_text(text)
+        return course.update_course(tmp_path / "mine")
+
+    return ship
+
+
+def test_an_upgrade_replaces_only_what_the_learner_left_alone(release, tmp_path):
+    mine = tmp_path / "mine"
+    release(a="a1", b="b1", c="c1")
+    (mine / "b.ipynb").write_text("my work")
+    (mine / "c.ipynb").unlink()
+    assert release().beside == []
+    (newer,) = release(a="a2", b="b2").beside
+    assert [(mine / f"{name}.ipynb").read_text() for name in "abc"] == ["a2", "my work", "c1"]
+    assert newer.read_text() == "b2"
+    newer.write_text("more work")
+    assert release().beside == []
+    release(b="b3")
+    assert (newer.read_text(), (mine / "b.ipynb").read_text()) == ("more work", "my work")
+
+
+def test_a_file_that_was_there_first_is_kept(release, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine" / "a.ipynb").write_text("mine")
+    assert len(release(a="a1").beside) == 1
+    assert (tmp_path / "mine" / "a.ipynb").read_text() == "mine"
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"format": 2, "delivered": {}}'])
+def test_a_manifest_that_cannot_be_read_stops_the_update(release, tmp_path, text):
+    release(a="a1")
+    (manifest := tmp_path / "mine" / course.MANIFEST).write_text(text)
+    with pytest.raises(ValueError, match="damaged|newer"):
+        release(a="a2")
+    assert manifest.read_text() == text
+
+
+def test_the_course_has_all_sixty_identities_under_distinct_names():
+    assert [found.number for found in all_identities()] == list(range(1, 61))
+    assert len({found.name for found in all_identities()}) == 60
+    general = {i.number for i in all_identities() if i.proof and i.proof.kind == "general"}
+    assert general >= {6, 7, 13, 22}
+
+
+@pytest.mark.parametrize("wrong", [False, True])
+def test_check_reports_in_json_and_by_its_exit_code(monkeypatch, capsys, wrong):
+    found = find("distance")
+    tested = replace(found, formula=found.wrong_formula) if wrong else found
+    monkeypatch.setattr(catalogue, "all_identities", lambda: (tested,))
+    assert main(["check", "--json"]) == int(wrong)
+    (verdict,) = json.loads(capsys.readouterr().out)
+    assert list(verdict) == ["name", "statement", "passed", "residual", "proof"]
+    assert verdict["passed"] is not wrong and (verdict["residual"] > 1e-9) is wrong
+
+
+def test_help_and_the_bare_package_load_no_heavy_library():
+    code = "import sys, kkm_teach, kkm_teach.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert "kkm_teach.cli.cluster" in loaded and "numpy" not in loaded

@@ -1,0 +1,50 @@
+"""Rules that hold across the lessons and the library."""
+
+import ast
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+import kkm_teach
+from kkm_teach.course import shipped_notebooks
+from kkm_teach.identities import all_identities
+from kkm_teach.practice import all_exercises
+
+LAYERS = [
+    {"arrays", "catalogue", "files"},
+    {"kernels", "notation", "datasets", "course", "tables"},
+    {"derivation"},
+    {"identities", "clustering"},
+    {"labs", "practice"},
+    {"cli"},
+    {"__init__", "__main__"},
+]
+RANK = {name: rank for rank, layer in enumerate(LAYERS) for name in layer}
+
+
+@pytest.mark.parametrize("path", shipped_notebooks(), ids=lambda path: path.stem)
+def test_a_lesson_is_small_and_uses_all_its_identities_and_exercises(path):
+    lesson, cells = int(path.name[:2]), nbformat.read(path, 4).cells
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    assert path.stat().st_size < 1_000_000
+    checked = set(re.findall(r'(?<!\.)check\(\s*"([\w-]+)"', code))
+    assert {found.name for found in all_identities() if found.lesson == lesson} <= checked
+    exercises = {task.name for task in all_exercises() if task.lesson == lesson}
+    assert exercises <= set(re.findall(r'exercise\("([\w-]+)"\)', code))
+    assert len(exercises) >= 3 or lesson in (0, 16)
+
+
+def test_no_two_exercises_share_a_name():
+    assert len({task.name for task in all_exercises()}) == len(all_exercises()) >= 45
+
+
+def test_imports_run_one_way():
+    root = Path(kkm_teach.__file__).parent
+    for file in root.rglob("*.py"):
+        here = file.relative_to(root).parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("kkm_teach."):
+                there = node.module.split(".")[1]
+                assert there == here or RANK[there] < RANK[here], f"{file} imports {there}"

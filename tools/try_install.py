@@ -1,0 +1,43 @@
+"""Use an installed copy as a learner would: python -m tools.try_install PYTHON [--all-lessons]"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from kkm_teach.course import FOLDER_VARIABLE, shipped_notebooks
+from tools.browser import chromium, kkm_lab, lesson_problems, running_lesson
+
+
+def try_commands(python: str, folder: Path) -> None:
+    def kkm(*arguments: str) -> str:
+        command = [Path(python).with_name("kkm"), *arguments]
+        environment = os.environ | {FOLDER_VARIABLE: str(folder / "course")}
+        return subprocess.check_output(command, cwd=folder, env=environment, text=True, input="")
+
+    assert all(verdict["passed"] for verdict in json.loads(kkm("check", "--json")))
+    (folder / "points.csv").write_text("x\n0\n1.5\n10\n11.5\n")
+    labels = [line[-1] for line in kkm("cluster", "points.csv", "-k", "2").split()[1:]]
+    assert labels[0] == labels[1] != labels[2] == labels[3]
+    assert "?" in kkm("quiz")
+    before = len(list(folder.iterdir()))
+    kkm("exam", "--seed", "1")
+    assert len(list(folder.iterdir())) == before + 2
+
+
+def try_lessons(python: str, folder: Path, names: list[str]) -> None:
+    with kkm_lab(folder, python) as server, chromium() as browser:
+        assert len(list(server.course.glob("*.ipynb"))) == len(shipped_notebooks())
+        for name in names:
+            with running_lesson(browser, server, name) as page:
+                assert not (problems := lesson_problems(page)), f"{name}: {problems}"
+
+
+if __name__ == "__main__":
+    lessons = [path.name for path in shipped_notebooks()]
+    with TemporaryDirectory() as scratch:
+        try_commands(sys.argv[1], Path(scratch))
+        try_lessons(sys.argv[1], Path(scratch), lessons if sys.argv[2:] else lessons[1:2])
+    print("The installed copy works.")

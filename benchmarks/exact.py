@@ -63,6 +63,8 @@ def compare(name: str, X: Matrix, start: Labels, kernel: str = "rbf", **settings
     (ours, plain, updating), (_, labels, _) = race(
         partial(model.fit, X), partial(dense, False), partial(dense, True)
     )
+    if X.dtype == np.float32:  # the dense loop's own sums are then too coarse to be the judge
+        labels = dense_loop(pairwise_kernels(X.astype(float), metric=kernel, **settings), start, k)
     differ = np.count_nonzero(labels != model.labels_)
     row(name, model.n_iter_, seconds(ours), against(plain, ours), against(updating, ours), differ)
 

@@ -24,7 +24,7 @@ from kkm_teach.clustering.rows import spans
 from kkm_teach.derivation.scatter import within_scatter
 
 # Of 2,000 to 100,000 rows, the chunk with which scikit-learn's predict was quickest.
-THEIR_CHUNK = 10_000
+THEIR_CHUNK = 50_000
 
 
 def write_clouds(path: Path, n: int, m: int, dtype: str) -> Labels:

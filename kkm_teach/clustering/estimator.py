@@ -180,7 +180,7 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         return -float(sum(self._over(source, self._labeller.cost)) + own.sum())
 
     def _fit(self, X: Any, sample_weight: ArrayLike | None) -> None:
-        check_settings(self.get_params(deep=False))
+        check_settings(vars(self))
         source = self._source(X, sample_weight, fitting=True)
         n = source.X.shape[0]
         if n < self.n_clusters:

@@ -69,7 +69,7 @@ def fit_exact(
         check_count(solution, asked)
     else:
         check_geometry(solution, diagonal, asked)
-    margin = 0 if diagonal is None else 1e-6 * np.median(abs(diagonal))
+    margin = 0 if diagonal is None else 1e-5 * np.median(abs(diagonal))
 
     row_cost = 1 if choice.kernel in ("precomputed", "linear", "graph") else len(kept.rows)
     labeller = labeller_for(model, row_cost, X, solution, margin)
@@ -102,7 +102,11 @@ def _fit_tiles(
         dear = issparse(X) or X.shape[1] >= LONG_ROWS or isinstance(kernel, CallableTiles)
         room = LARGEST_K_BYTES if dear else SMALL_K_BYTES / (50 if runs_once else 1)
         crew.announce("kernel matrix")
-        product = tiled.stored() if 8 * len(points) ** 2 <= room else tiled
+        product = (
+            tiled.stored()
+            if np.dtype(kernel.precision).itemsize * len(points) ** 2 <= room
+            else tiled
+        )
         solution = search(product, weights, start, plan, crew)
         order = np.argsort(solution.centres, kind="stable")
         terms = strips(points[order], solution.means(weights)[:, order], keep_dense=True)
@@ -110,10 +114,12 @@ def _fit_tiles(
 
 
 def _in_best_precision(kernel: TileKernel, X: Rows) -> tuple[TileKernel, Side]:
-    """Long float32 rows are multiplied in float32, if the exponents stay accurate that way."""
-    long_singles = X.dtype == np.float32 and X.shape[1] >= LONG_ROWS and not issparse(X)
-    if long_singles and isinstance(kernel, GaussianTiles) and 1e-15 < kernel.scale < 1e15:
-        single = kernel.in_precision(np.float32, np.float64)
-        if (points := single.right(X)).highest < 20:
-            return single, points
+    """Long float32 rows stay in float32, unless the kernel is too wide or too narrow for it."""
+    if isinstance(kernel, GaussianTiles):
+        kernel = kernel.in_base_two()
+        long_singles = X.dtype == np.float32 and X.shape[1] >= LONG_ROWS and not issparse(X)
+        if long_singles and 1e-15 < kernel.scale < 1e15:
+            points = (single := kernel.in_precision(np.float32, np.float64)).right(X)
+            if np.median(points.heights) > 0.05 and points.highest < 30:
+                return single, points
     return kernel, kernel.right(X)

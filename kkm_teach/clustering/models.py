@@ -12,6 +12,7 @@ from kkm_teach.clustering.space import Rows, distances_from_means
 from kkm_teach.clustering.tiles import TileKernel
 
 TILE_ENTRIES = 256 * 384
+TILES_A_BATCH = 8
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,17 @@ class Expansion:
         products = np.zeros((len(self.norms), X.shape[0]), self.kernel.result)
         diagonal = np.empty(X.shape[0], self.kernel.result)
         first = self.strips[0].points
-        for span in spans(X.shape[0], max(tile_edge(first), min(TILE_ENTRIES // len(first), 2048))):
-            points = self.kernel.left(X[span])
-            diagonal[span] = self.kernel.diagonal(points)
-            for strip in self.strips:
-                tile = self.kernel.tile(strip.points, points)
-                products[strip.clusters, span] += strip.coefficients @ tile
+        width = max(tile_edge(first), min(TILE_ENTRIES // len(first), 2048))
+        # Points are made ready for several tiles at once: threads get in each other's way less
+        # with fewer, longer calls.
+        for batch in spans(X.shape[0], width * TILES_A_BATCH if X.shape[1] <= 200 else width):
+            ready = self.kernel.left(X[batch])
+            diagonal[batch] = self.kernel.diagonal(ready)
+            for span in spans(len(ready), width):
+                points, out = ready[span], products[:, batch][:, span]
+                for strip in self.strips:
+                    tile = self.kernel.tile(strip.points, points)
+                    out[strip.clusters] += strip.coefficients @ tile
         return distances_from_means(diagonal, products, self.norms)
 
     def in_single_precision(self) -> "Expansion":

@@ -29,12 +29,11 @@ class Stored(Product):
         n = len(self.diagonal)
         if issparse(self.K):
             return (self.K[columns].T @ coefficients.T).T
+        if self.K.dtype == np.float32 or len(columns) * n * len(coefficients) < WORTH_A_THREAD:
+            return self._by_copied_rows(columns, coefficients)
         if len(columns) == n and np.count_nonzero(coefficients) > 4 * n:
-            weights = coefficients[:, columns.argsort()]
-            blocks = spans(n, -(-n // self.crew.size) if n > 500 else n)
+            weights, blocks = coefficients[:, columns.argsort()], spans(n, -(-n // self.crew.size))
             return np.hstack(self.crew.map(lambda span: weights @ self.K[span].T, blocks))
-        if len(columns) * n * max(len(coefficients), 8) < WORTH_A_THREAD:
-            return coefficients @ self.K[columns]
 
         # A sparse product reads the rows where they lie; indexing would first copy them.
         def part(span: slice) -> Matrix:
@@ -46,8 +45,22 @@ class Stored(Product):
         threads = self.crew.size if len(columns) * n > WORTH_A_THREAD / 4 else 1
         return np.sum(self.crew.map(part, spans(len(columns), -(-len(columns) // threads))), axis=0)
 
+    def _by_copied_rows(self, columns: Labels, coefficients: Matrix) -> Matrix:
+        """A few rows at a time, which are added in double precision whatever K holds."""
+        if len(columns) * len(self.K) < WORTH_A_THREAD / 4:
+            return coefficients @ self.K[columns].astype(float, copy=False)
+
+        sums, runs = np.zeros((len(coefficients), len(self.K))), spans(len(columns), 64)
+
+        def fill(span: slice) -> None:
+            for run in runs:
+                sums[:, span] += coefficients[:, run] @ self.K[columns[run], span].astype(float)
+
+        self.crew.map(fill, spans(len(self.K), 1280))
+        return sums
+
     def rows(self, points: Labels) -> Matrix:
-        return dense(self.K[points])
+        return dense(self.K[points]).astype(float, copy=False)
 
     def subset(self, points: Labels) -> Product:
         return Stored(self.K[np.ix_(points, points)], self.crew)
@@ -129,7 +142,7 @@ class Tiled(Product):
                 )
 
         threads = self._threads(n * len(columns))
-        width = min(edge * edge // min(len(columns), edge), -(-n // threads))
+        width = min(edge * (edge + 128) // min(len(columns), edge), -(-n // threads))
         self.crew.map(fill, spans(n, width), threads)
         return sums
 
@@ -162,7 +175,10 @@ class Tiled(Product):
     def stored(self) -> Stored:
         """The whole matrix, for when it is small, or dear to compute again."""
         n = len(self.right)
-        K, places = np.empty((n, n)), spans(n, min(tile_edge(self.right), 512))
+        K, places = (
+            np.empty((n, n), self.kernel.precision),
+            spans(n, min(tile_edge(self.right), 512)),
+        )
 
         def fill(pair: tuple[slice, slice]) -> None:
             i, j = pair

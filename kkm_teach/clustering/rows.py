@@ -19,7 +19,7 @@ def spans(n: int, step: int) -> list[slice]:
 
 
 def dense(X: Rows) -> Matrix:
-    return X.toarray() if issparse(X) else X
+    return X if isinstance(X, np.ndarray) or not issparse(X) else X.toarray()
 
 
 def squared_norms(X: Rows) -> Vector:

@@ -1,5 +1,6 @@
 """Checks on what the user passes, with errors that say what to change."""
 
+from collections.abc import Mapping
 from math import isfinite
 from numbers import Integral, Real
 from typing import Any
@@ -16,7 +17,7 @@ APPROXIMATIONS = ("auto", None, "nystroem", "fourier")
 MOST_COMPONENTS = 10_000
 
 
-def check_settings(settings: dict[str, Any]) -> None:
+def check_settings(settings: Mapping[str, Any]) -> None:
     def require(name: str, holds: bool, what: str) -> None:
         if not holds:
             raise ValueError(f"{name} must be {what}, not {settings[name]!r}.")

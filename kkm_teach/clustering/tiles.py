@@ -1,7 +1,9 @@
 """Kernels arranged so that a tile of K is one matrix product and one function, in place."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from math import log
 from typing import Any
 
 import numpy as np
@@ -113,6 +115,12 @@ class SigmoidTiles(TileKernel):
 class GaussianTiles(TileKernel):
     """With scale = sqrt(2 gamma), the exponent is (u, -h, 1).(v, 1, -h), where h = |u|^2 / 2."""
 
+    power: Any = np.exp
+
+    def in_base_two(self) -> "GaussianTiles":
+        """The same kernel by exp2, which is quicker than exp in double precision."""
+        return replace(self, scale=self.scale / log(2) ** 0.5, power=np.exp2)
+
     def right(self, X: Rows) -> Side:
         return self._side(X, -1, -2)
 
@@ -127,7 +135,8 @@ class GaussianTiles(TileKernel):
         return replace(right, matrix=swapped)
 
     def tile(self, left: Side, right: Side) -> Matrix:
-        with np.errstate(over="ignore", invalid="ignore"):
+        far_out = left.raw is not None or right.raw is not None
+        with np.errstate(over="ignore", invalid="ignore") if far_out else nullcontext():
             exponent = dense(left.matrix @ right.matrix.T).astype(self.result, copy=False)
         if self.origin is None:
             exponent -= left.heights[:, None]
@@ -140,7 +149,7 @@ class GaussianTiles(TileKernel):
         floor = -60 if self.result == np.float32 else -600
         if 2 * (left.highest + right.highest) > -floor:
             np.fmax(exponent, floor, out=exponent)
-        return np.exp(exponent, out=exponent)
+        return self.power(exponent, out=exponent)
 
     def diagonal(self, side: Side) -> Vector:
         return np.ones(len(side), self.result)

@@ -20,8 +20,8 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from benchmarks.timing import against, header, in_new_process, race, resident_mb, row, seconds
 from kkm_teach import KernelKMeans
 from kkm_teach.arrays import Labels, Matrix
-from kkm_teach.clustering.rows import spans
 from kkm_teach.derivation.scatter import within_scatter
+from kkm_teach.derivation.tiles import blocks
 
 # Of 2,000 to 100,000 rows, the chunk with which scikit-learn's predict was quickest.
 THEIR_CHUNK = 50_000
@@ -35,7 +35,7 @@ def write_clouds(path: Path, n: int, m: int, dtype: str) -> Labels:
         rng.integers(10, size=n),
     )
     X = np.lib.format.open_memmap(path, "w+", dtype, (n, m))
-    for span in spans(n, 20_000):
+    for span in blocks(n, 20_000):
         block = rng.standard_normal((span.stop - span.start, m), np.float32) + centres[truth[span]]
         X[span] = (128 + 25 * block).clip(0, 255) if dtype == "u1" else block
     return truth
@@ -60,7 +60,7 @@ def pipeline(X: Matrix) -> Pipeline:
 def sample_then_predict(X: Matrix) -> Labels:
     sample = np.sort(np.random.default_rng(0).choice(len(X), 20_000, replace=False))
     model = pipeline(X).fit(X[sample].astype("f4", copy=False))
-    chunks = (X[span].astype("f4", copy=False) for span in spans(len(X), THEIR_CHUNK))
+    chunks = (X[span].astype("f4", copy=False) for span in blocks(len(X), THEIR_CHUNK))
     return np.concatenate([model.predict(chunk) for chunk in chunks])
 
 

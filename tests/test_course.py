@@ -10,6 +10,7 @@ import pytest
 import kkm_teach
 from kkm_teach.course import shipped_notebooks
 from kkm_teach.identities import all_identities
+from kkm_teach.labs.catalogue import all_labs
 from kkm_teach.practice import all_exercises
 
 LAYERS = [
@@ -48,3 +49,15 @@ def test_imports_run_one_way():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("kkm_teach."):
                 there = node.module.split(".")[1]
                 assert there == here or RANK[there] < RANK[here], f"{file} imports {there}"
+
+
+def test_the_teaching_guides_settings_exist_and_are_in_range():
+    guide = (Path(__file__).parents[1] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    labs = {kind.__name__: kind for kind in all_labs()}
+    calls = set(re.findall(r"`(\w+Lab)\((.*?)\)`", guide))
+    assert len(calls) > 20
+    for name, arguments in calls:
+        controls = labs[name].make_controls(object.__new__(labs[name]))
+        for setting in ast.parse(f"f({arguments})", mode="eval").body.keywords:
+            controls[setting.arg].value = value = ast.literal_eval(setting.value)
+            assert controls[setting.arg].value == pytest.approx(value), (name, arguments)

@@ -8,9 +8,10 @@ from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.clustering.crew import Crew
 from kkm_teach.clustering.models import Expansion
 from kkm_teach.clustering.products import Strip
-from kkm_teach.clustering.rows import spans
 from kkm_teach.clustering.space import Rows
 from kkm_teach.clustering.tiles import FourierTiles, Side, TileKernel, require_in_range
+from kkm_teach.derivation.approximations import draw_frequencies, nystroem_features
+from kkm_teach.derivation.tiles import blocks
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Basis:
             diagonal[span] = self.kernel.diagonal(points)
             np.matmul(self.kernel.tile(self.anchors, points).T, self.mixing, out=F[span])
 
-        crew.map(fill, spans(X.shape[0], 512))
+        crew.map(fill, blocks(X.shape[0], 512))
         return F, diagonal
 
     def model(self, centroids: Matrix, norms: Vector) -> Expansion:
@@ -47,19 +48,19 @@ def nystroem_basis(kernel: TileKernel, X: Rows, landmarks: Labels) -> Basis:
     # At unit length, one far landmark cannot push the others' directions under the cut-off.
     lengths = np.sqrt(abs(K.diagonal()))
     lengths[lengths == 0] = 1
-    values, vectors = np.linalg.eigh(K / np.outer(lengths, lengths))
+    unit = K / np.outer(lengths, lengths)
+    values = np.linalg.eigvalsh(unit)
     if values[0] < -1e-6 * abs(values).max():
         raise ValueError(
             "The Nystroem method needs a positive semi-definite kernel, and this one is not. "
             "Use approximation=None, or another kernel."
         )
-    kept = values > 1e-11 * values[-1]
-    mixing = vectors[:, kept] / np.sqrt(values[kept]) / lengths[:, None]
-    return Basis(kernel, anchors, mixing if kept.any() else np.zeros((len(K), 1)))
+    mixing = nystroem_features(unit, np.diag(1 / lengths))
+    return Basis(kernel, anchors, mixing if mixing.size else np.zeros((len(K), 1)))
 
 
 def fourier_basis(gaussian: TileKernel, m: int, count: int, rng: np.random.Generator) -> Basis:
     """A cosine and a sine for each of count / 2 frequencies, so every vector has length 1."""
-    frequencies = rng.normal(size=(-(-count // 2), m))
+    frequencies = draw_frequencies(-(-count // 2), m, 1, rng)  # points are in units of sigma
     kernel = FourierTiles(origin=gaussian.origin, scale=gaussian.scale)
     return Basis(kernel, Side(frequencies), np.eye(2 * len(frequencies)) / len(frequencies) ** 0.5)

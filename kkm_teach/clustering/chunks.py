@@ -9,8 +9,9 @@ from scipy.sparse import issparse
 
 from kkm_teach.arrays import Labels, Vector
 from kkm_teach.clustering.crew import Crew
-from kkm_teach.clustering.rows import require_finite, spans
+from kkm_teach.clustering.rows import require_finite
 from kkm_teach.clustering.space import Rows
+from kkm_teach.derivation.tiles import blocks
 
 Answer = TypeVar("Answer")
 LARGEST_BLOCK = 16_384
@@ -49,7 +50,7 @@ class LocalRows:
         width = 32 + (self.X.nnz // n if issparse(self.X) else m)
         # A block takes a fraction of a second, which bounds both memory and the wait for Ctrl-C.
         rows = min(LARGEST_BLOCK, 2**22 // width, 2**31 // (width * row_cost), -(-n // crew.size))
-        return crew.map(visit, spans(n, max(rows, 256)))
+        return crew.map(visit, blocks(n, max(rows, 256)))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from kkm_teach.arrays import Labels, Matrix, Vector
-from kkm_teach.clustering.rows import spans
 from kkm_teach.derivation.neighbours import circles, edge_weights, overlap
+from kkm_teach.derivation.tiles import blocks
 
 ROWS_IN_CACHE = 512
 # Weights further than this from the median count as this far, so that no sum loses its small terms.
@@ -37,7 +37,7 @@ def row_of_each_entry(matrix: csr_array) -> Labels:
 def sparse_graph(near: Labels, close: Matrix, least: float, weights: Vector) -> Graph:
     """The graph in which each point chooses the neighbours in its row of `near`."""
     (n, r), circle = near.shape, circles(near)
-    shared = np.concatenate([overlap(circle, rows) for rows in spans(n, ROWS_IN_CACHE)])
+    shared = np.concatenate([overlap(circle, rows) for rows in blocks(n, ROWS_IN_CACHE)])
     # Every copy of one row is tied to every copy of the other, and to the other copies of itself.
     copies = (weights / np.median(weights)).clip(1 / WEIGHT_RANGE, WEIGHT_RANGE)
     halves = edge_weights(close, shared, least) * (copies[:, None] / 2) * copies[near]

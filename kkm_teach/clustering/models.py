@@ -7,9 +7,10 @@ from scipy.sparse import issparse
 
 from kkm_teach.arrays import Matrix, Vector
 from kkm_teach.clustering.products import Strip, tile_edge
-from kkm_teach.clustering.rows import dense, spans
+from kkm_teach.clustering.rows import dense
 from kkm_teach.clustering.space import Rows, distances_from_means
 from kkm_teach.clustering.tiles import TileKernel
+from kkm_teach.derivation.tiles import blocks
 
 TILE_ENTRIES = 256 * 384
 TILES_A_BATCH = 8
@@ -30,10 +31,10 @@ class Expansion:
         width = max(tile_edge(first), min(TILE_ENTRIES // len(first), 2048))
         # Points are made ready for several tiles at once: threads get in each other's way less
         # with fewer, longer calls.
-        for batch in spans(X.shape[0], width * TILES_A_BATCH if X.shape[1] <= 200 else width):
+        for batch in blocks(X.shape[0], width * TILES_A_BATCH if X.shape[1] <= 200 else width):
             ready = self.kernel.left(X[batch])
             diagonal[batch] = self.kernel.diagonal(ready)
-            for span in spans(len(ready), width):
+            for span in blocks(len(ready), width):
                 points, out = ready[span], products[:, batch][:, span]
                 for strip in self.strips:
                     tile = self.kernel.tile(strip.points, points)

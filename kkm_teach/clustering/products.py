@@ -9,9 +9,10 @@ from scipy.sparse import csr_array, issparse
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.clustering.crew import Crew
-from kkm_teach.clustering.rows import dense, spans, squared_norms
+from kkm_teach.clustering.rows import dense, squared_norms
 from kkm_teach.clustering.space import Product, Rows, weighted_membership
 from kkm_teach.clustering.tiles import Side, TileKernel
+from kkm_teach.derivation.tiles import blocks
 
 # Below this many multiplications, waking a second thread costs more than it saves.
 WORTH_A_THREAD = 4_000_000
@@ -32,8 +33,8 @@ class Stored(Product):
         if self.K.dtype == np.float32 or len(columns) * n * len(coefficients) < WORTH_A_THREAD:
             return self._by_copied_rows(columns, coefficients)
         if len(columns) == n and np.count_nonzero(coefficients) > 4 * n:
-            weights, blocks = coefficients[:, columns.argsort()], spans(n, -(-n // self.crew.size))
-            return np.hstack(self.crew.map(lambda span: weights @ self.K[span].T, blocks))
+            weights, parts = coefficients[:, columns.argsort()], blocks(n, -(-n // self.crew.size))
+            return np.hstack(self.crew.map(lambda span: weights @ self.K[span].T, parts))
 
         # A sparse product reads the rows where they lie; indexing would first copy them.
         def part(span: slice) -> Matrix:
@@ -43,20 +44,22 @@ class Stored(Product):
             return csr_array(entries, shape=(len(coefficients), n)) @ self.K
 
         threads = self.crew.size if len(columns) * n > WORTH_A_THREAD / 4 else 1
-        return np.sum(self.crew.map(part, spans(len(columns), -(-len(columns) // threads))), axis=0)
+        return np.sum(
+            self.crew.map(part, blocks(len(columns), -(-len(columns) // threads))), axis=0
+        )
 
     def _by_copied_rows(self, columns: Labels, coefficients: Matrix) -> Matrix:
         """A few rows at a time, which are added in double precision whatever K holds."""
         if len(columns) * len(self.K) < WORTH_A_THREAD / 4:
             return coefficients @ self.K[columns].astype(float, copy=False)
 
-        sums, runs = np.zeros((len(coefficients), len(self.K))), spans(len(columns), 64)
+        sums, runs = np.zeros((len(coefficients), len(self.K))), blocks(len(columns), 64)
 
         def fill(span: slice) -> None:
             for run in runs:
                 sums[:, span] += coefficients[:, run] @ self.K[columns[run], span].astype(float)
 
-        self.crew.map(fill, spans(len(self.K), 1280))
+        self.crew.map(fill, blocks(len(self.K), 1280))
         return sums
 
     def rows(self, points: Labels) -> Matrix:
@@ -87,9 +90,9 @@ class Factored(Product):
         if issparse(self.F):
             return np.ascontiguousarray((self.F @ vectors.T).T)
         sums = np.empty((len(vectors), len(self.F)))
-        blocks = spans(len(self.F), max(900_000 // vectors.size, 256))
+        parts = blocks(len(self.F), max(900_000 // vectors.size, 256))
         threads = 1 + self.F.size * len(vectors) // WORTH_A_THREAD
-        self.crew.map(lambda s: np.matmul(vectors, self.F[s].T, out=sums[:, s]), blocks, threads)
+        self.crew.map(lambda s: np.matmul(vectors, self.F[s].T, out=sums[:, s]), parts, threads)
         return sums
 
 
@@ -110,7 +113,7 @@ def tile_edge(side: Side) -> int:
 def strips(points: Side, coefficients: Matrix, keep_dense: bool = False) -> list[Strip]:
     """Cut weighted points into strips one tile wide. Sort them by cluster first, if you can."""
     made = []
-    for span in spans(len(points), tile_edge(points)):
+    for span in blocks(len(points), tile_edge(points)):
         block = coefficients[:, span]
         touched = np.flatnonzero(block.any(axis=1))
         clusters: Any = slice(None) if len(touched) == len(block) else touched
@@ -143,7 +146,7 @@ class Tiled(Product):
 
         threads = self._threads(n * len(columns))
         width = min(edge * (edge + 128) // min(len(columns), edge), -(-n // threads))
-        self.crew.map(fill, spans(n, width), threads)
+        self.crew.map(fill, blocks(n, width), threads)
         return sums
 
     def cluster_sums(self, labels: Labels, weights: Vector, N: int) -> Matrix:
@@ -151,7 +154,7 @@ class Tiled(Product):
         order = np.argsort(labels, kind="stable")
         members = weighted_membership(labels[order], weights[order], N)
         columns, left = strips(self.right[order], members, keep_dense=True), self.left[order]
-        places = spans(len(labels), tile_edge(self.right))
+        places = blocks(len(labels), tile_edge(self.right))
         rows = [left[place] for place in places]
 
         def upper_triangle(mine: Iterator[int]) -> Matrix:
@@ -177,7 +180,7 @@ class Tiled(Product):
         n = len(self.right)
         K, places = (
             np.empty((n, n), self.kernel.precision),
-            spans(n, min(tile_edge(self.right), 512)),
+            blocks(n, min(tile_edge(self.right), 512)),
         )
 
         def fill(pair: tuple[slice, slice]) -> None:

@@ -8,14 +8,9 @@ from scipy.sparse import issparse
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.clustering.space import Rows
+from kkm_teach.derivation.tiles import blocks
 
 CACHED_ENTRIES = 1 << 16
-
-
-def spans(n: int, step: int) -> list[slice]:
-    """Consecutive slices that cover n rows."""
-    step = max(step, 1)
-    return [slice(start, min(start + step, n)) for start in range(0, n, step)]
 
 
 def dense(X: Rows) -> Matrix:
@@ -69,7 +64,7 @@ def _scrambled(values: Matrix) -> Matrix:
 
 
 def _in_cache(X: Matrix) -> Iterator[Matrix]:
-    return (X[span] for span in spans(len(X), CACHED_ENTRIES // X.shape[1]))
+    return (X[span] for span in blocks(len(X), 1 + CACHED_ENTRIES // X.shape[1]))
 
 
 @dataclass(frozen=True)

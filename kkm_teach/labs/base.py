@@ -104,13 +104,20 @@ class Lab:
                 self._paint_background([*artists, self.caption])
                 self._background_key = key
             self.canvas.restore_region(self._background)
-            for artist in [*sorted(artists, key=Artist.get_zorder), self.caption]:
+            for artist in sorted(artists, key=Artist.get_zorder):
                 figure.draw_artist(artist)
-        self.screen.frame = encoded(pixels(self.canvas), "jpeg", quality=92, subsampling=0)
+        # Drawing a line of text would be a third of a frame's cost, so the browser does that.
+        with self.screen.hold_sync():
+            self.screen.caption = self.caption.get_text()
+            self.screen.frame = encoded(pixels(self.canvas), "jpeg", quality=92, subsampling=0)
 
     def still(self) -> Picture:
-        """The current frame."""
-        return Picture(pixels(self.canvas), self.alt)
+        """The current frame, with its caption."""
+        frame = self.canvas.copy_from_bbox(self.canvas.figure.bbox)
+        self.canvas.figure.draw_artist(self.caption)
+        picture = Picture(pixels(self.canvas), self.alt)
+        self.canvas.restore_region(frame)
+        return picture
 
     def _paint_background(self, changing: list[Artist]) -> None:
         hidden = [artist for artist in changing if artist.get_visible()]

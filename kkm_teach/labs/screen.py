@@ -14,10 +14,11 @@ REACH_IN_PIXELS = 22
 
 
 class Screen(anywidget.AnyWidget):
-    """An image that reports drags."""
+    """An image that reports drags, under a caption that the browser sets in type."""
 
     _esm = Path(__file__).with_name("screen.js").read_text(encoding="utf-8")
     frame = traitlets.Bytes().tag(sync=True)
+    caption = traitlets.Unicode().tag(sync=True)
     alt = traitlets.Unicode().tag(sync=True)
     draggable = traitlets.Bool().tag(sync=True)
     pointer = traitlets.Dict().tag(sync=True, echo_update=False)

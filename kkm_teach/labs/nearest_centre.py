@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.datasets import blobs
-from kkm_teach.derivation.example import NAMES, POINTS
+from kkm_teach.derivation.example import POINTS
 from kkm_teach.derivation.voronoi import (
     bisector,
     cost,
@@ -24,9 +24,10 @@ from kkm_teach.derivation.voronoi import (
 from kkm_teach.kernels import squared_distances
 from kkm_teach.labs.base import Lab
 from kkm_teach.labs.controls import Controls, slider, stepper, tick
-from kkm_teach.labs.marks import draw_centres, draw_names, draw_points, plane
+from kkm_teach.labs.marks import draw_centres, draw_points, plane
 from kkm_teach.labs.pictures import picture
 from kkm_teach.labs.style import BLUE, GREY, INK, PALE, VERMILION, colour
+from kkm_teach.labs.within_plus_between import name_the_six
 
 SIX = POINTS.astype(float)
 HALF_STEPS = 12
@@ -81,7 +82,7 @@ def six_points(figure: Figure, centres: ArrayLike) -> None:
     placed = np.asarray(centres, dtype=float)
     ax = plane(figure.subplots(), SIX, ticks=True)
     draw_assignment(ax, SIX, placed, nearest_centre(SIX, placed))
-    draw_names(ax, SIX + 0.08, NAMES)
+    name_the_six(ax)
 
 
 @picture(
@@ -100,14 +101,14 @@ def cells(figure: Figure) -> None:
 
 
 @picture(
-    alt="K-means on the six points: the wall swings round as the two centres move.", size=(10, 2.9)
+    alt="k-means on the six points: the wall swings round as the two centres move.", size=(10, 2.9)
 )
 def kmeans_in_steps(figure: Figure, start: ArrayLike) -> None:
     path = kmeans(SIX, np.asarray(start, dtype=float))
     for step, (ax, centres) in enumerate(zip(figure.subplots(1, len(path)), path, strict=True)):
         plane(ax, SIX, f"{f'Step {step}' if step else 'Start'}: cost {cost(SIX, centres):.4g}")
         draw_assignment(ax, SIX, centres, nearest_centre(SIX, centres), size=8)
-        draw_names(ax, SIX + 0.08, NAMES)
+        name_the_six(ax)
 
 
 class OneCentreLab(Lab):

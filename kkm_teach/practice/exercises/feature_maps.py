@@ -27,6 +27,7 @@ count_features = NumberExercise(
         gets their inner product from four multiplications, a sum and a cube.
     """,
     answer=35,
+    tolerance=1e-9,
     other_answer="7*6*5/(3*2)",
     mistakes=[
         Mistake(20, "that counts degree exactly 3. The + 1 brings in the lower degrees too."),

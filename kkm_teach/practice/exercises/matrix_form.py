@@ -36,10 +36,10 @@ projector_by_hand = NumberExercise(
     other_answer=["9/3", "30/2", "9/3", "9/3", "30/2"],
     mistakes=[
         Mistake([9, 30, 9, 9, 30], "these are totals. D divides each by its cluster's size."),
-        Mistake(
-            [3, 15], "this is D A' v. The last factor, A, gives each point its cluster's mean."
-        ),
-        Mistake([3, 10, 6, 0, 20], "Y'Y is the identity, but A D A' is Y Y', which is not."),
+        Mistake([3, 15], "these are the means. The factor A hands each point its cluster's mean."),
+        Mistake([3, 10, 6, 0, 20], "D A.T A is the identity, but A D A.T is not."),
+        Mistake([9, 30], "these are the totals. D and then A have still to act on them."),
+        Mistake([3, 3, 3, 15, 15], "the points are sorted by cluster. Keep them in their order."),
         Mistake([27, 60, 27, 27, 60], "D holds 1/n_k. The matrix of the sizes n_k is its inverse."),
     ],
 )
@@ -55,7 +55,7 @@ gap_from_blocks = DeriveExercise(
     by `=`, using `aa`, `ab` and `bb` for $\mu_a^\top\mu_a$, $\mu_a^\top\mu_b$ and
     $\mu_b^\top\mu_b$.""",
     symbols="p q r na nb",
-    positive="na nb",
+    positive="na nb p r",
     definitions={"aa": "p/na^2", "ab": "q/(na*nb)", "bb": "r/nb^2"},
     start="aa - 2*ab + bb",
     finish_in="p q r na nb",
@@ -147,7 +147,17 @@ predict_new_points = CodeExercise(
     cases=prediction_cases,
     answer=predict,
     other_answer=predict_from_distances,
-    mistakes=[Mistake(rule, diagnosis) for diagnosis, rule in SLIPS.items()],
+    mistakes=[
+        *(Mistake(rule, diagnosis) for diagnosis, rule in SLIPS.items()),
+        Mistake(
+            slipped_rule(cross=-2, norm=-1),
+            "that is the farthest centroid. Check the signs, and argmin against argmax.",
+        ),
+        Mistake(
+            lambda K, labels, K_new: labels[K_new.argmax(axis=1)],
+            "that is the cluster of the largest kernel value. Measure to the centroids instead.",
+        ),
+    ],
 )
 
 
@@ -174,6 +184,13 @@ def kernel_kmeans_by_blocks(K: Matrix, labels: Labels) -> Labels:
 
 def kernel_kmeans_in_place(K: Matrix, labels: Labels) -> Labels:
     labels[:] = kernel_kmeans(K, labels)
+    return labels
+
+
+def kernel_kmeans_point_by_point(K: Matrix, labels: Labels) -> Labels:
+    labels = labels.copy()
+    for i in list(range(len(K))) * 20:
+        labels[i] = predict(K, labels, K[[i]])[0]
     return labels
 
 
@@ -207,6 +224,10 @@ def loop_cases(rng: np.random.Generator) -> Cases:
     yield Linear()([1, 3]), np.array([0, 0])
     yield Linear()([1, 3]), np.array([0, 1])
     yield Linear()([1, 2, 3, 101, 102, 103]), np.array([0, 1, 0, 1, 0, 1])
+    # Moving the points one at a time ends elsewhere.
+    yield Linear()([0, 2, 3, 4, 7]), np.array([1, 0, 1, 0, 0])
+    # Seven passes change the labels.
+    yield Linear()([6, 12, 16, 18, 19, 20, 22, 24, 36, 38]), np.array([0] + [1] * 9)
     for kernel in KERNELS:
         for n, N in ((9, 2), (14, 3), (25, 4)):
             while True:
@@ -267,5 +288,9 @@ whole_algorithm = LoopExercise(
             "one pass only. When points move the centroids move too, so repeat until none does.",
         ),
         *(Mistake(repeated(rule), diagnosis) for diagnosis, rule in SLIPS.items()),
+        Mistake(
+            kernel_kmeans_point_by_point,
+            "the centroids move after each point. Find all the new labels from the old ones.",
+        ),
     ],
 )

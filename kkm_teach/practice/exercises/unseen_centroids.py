@@ -178,8 +178,8 @@ DISTANCES_ALONE = DeriveExercise(
     level="hard",
     title="Without even a kernel",
     task=r"""
-    A cluster holds the points 2 and 3. Write the squared distance from point 1 to its centroid
-    using only the squared distances `D12`, `D13` and `D23` between the three points. Give one
+    A cluster holds just $\phi_2$ and $\phi_3$. Write the squared distance from $\phi_1$ to its
+    centroid using only `D12`, `D13` and `D23`, where `Dij` is $\Delta_{ij}$. Give one
     expression in quotes, or a chain of steps joined by `=`, which may use the kernel values
     `K11`, `K12`, `K13`, `K22`, `K23` and `K33` on the way.
     """,
@@ -210,6 +210,8 @@ DISTANCES_ALONE = DeriveExercise(
         Mistake(
             "(D12 + D13)/2 - D23/2", "each member is half the gap from the centroid: square it."
         ),
+        Mistake("(D12^2 + D13^2)/2 - D23^2/4", "D12, D13 and D23 are squared distances already."),
+        Mistake("K11 - K12 - K13 + (K22 + K23 + K33)/4", "the block holds K23 twice."),
         Mistake("(D12 + D13)/2 + D23/4", "the cluster's spread is subtracted, not added."),
     ],
 )

@@ -31,6 +31,7 @@ PAIR_BUDGET = NumberExercise(
     $P = 2 \cdot 4 \cdot 5 + 2 \cdot 6 \cdot 15 = 220$, which leaves $Q = 780$.
     """,
     answer=780,
+    tolerance=1e-9,
     other_answer="2*10*50 - 40 - 180",
     mistakes=[
         Mistake(390, "each pair is counted once. Ordered pairs count (i, j) and (j, i)."),
@@ -38,6 +39,9 @@ PAIR_BUDGET = NumberExercise(
         Mistake(980, "W was subtracted, not P. Each scatter is weighted by 2 n_k."),
         Mistake(890, "the factor in P is 2 n_k, not n_k."),
         Mistake(220, "that is P, the pairs within clusters."),
+        Mistake(1000, "that is all the pairs, P + Q. Take off those within clusters."),
+        Mistake(960, "P is not 2 W. Each scatter is weighted by twice its cluster's size."),
+        Mistake(280, "all the ordered pairs sum to 2 n T, not n T."),
     ],
 )
 
@@ -71,7 +75,8 @@ OBJECTIVE_FROM_DISTANCES = CodeExercise(
     title="W from a table of distances",
     task=r"""
     You have neither points nor a kernel, only the $n \times n$ array `Delta` of squared distances.
-    Write `objective_from_distances(Delta, labels)`, which returns the centroid objective $W$.
+    Write `objective_from_distances(Delta, labels)`, which returns the k-means objective $W$.
+    `labels` is an array of $n$ cluster numbers.
     """,
     hints=[
         "The pairs within a cluster are a square block of `Delta`.",
@@ -101,6 +106,15 @@ OBJECTIVE_FROM_DISTANCES = CodeExercise(
         Mistake(
             lambda Delta, f: objective_from_distances(Delta**2, f),
             "Delta was squared. It holds squared distances already.",
+        ),
+        Mistake(
+            lambda Delta, f: (block_sums(Delta, f) / (2 * np.bincount(f) ** 2)).sum(),
+            "half a block's mean is the cluster's spread. Its scatter is n_k times that.",
+        ),
+        Mistake(
+            lambda Delta, f: Delta.trace(),
+            "Delta[inside, inside] picks only the zeros on the diagonal. "
+            "The block is Delta[inside][:, inside].",
         ),
     ],
 )
@@ -135,6 +149,8 @@ MERGE_COST = DeriveExercise(
     mistakes=[
         Mistake("na nb g", "a sum over pairs must be divided by twice the size to give a scatter."),
         Mistake("na nb g / (2 (na + nb))", "the pairs across count in both orders."),
+        Mistake("na nb g^2 / (na + nb)", "g is a squared distance already."),
+        Mistake("g", "every point's centroid moves, so the price depends on the sizes."),
         Mistake("2 na nb g / (na + nb)", "the divisor is twice the merged size."),
         Mistake("Sa + Sb + na nb g / (na + nb)", "that is the new scatter. Take off the old ones."),
     ],

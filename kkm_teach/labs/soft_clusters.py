@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -24,6 +25,9 @@ from kkm_teach.labs.marks import draw_centres, draw_points, plane
 from kkm_teach.labs.pictures import picture
 from kkm_teach.labs.style import GREY, INK, colour, marker
 
+# Dark, pale and middling, so that the slices can be told apart without their hues.
+PIE_WHITENESS = (0, 0.88, 0.4)
+
 
 def draw_pies(ax: Axes, X: Matrix, U: Matrix, radius: float) -> None:
     """Each point as a pie chart of its row of U, clockwise from the top."""
@@ -32,8 +36,15 @@ def draw_pies(ax: Axes, X: Matrix, U: Matrix, radius: float) -> None:
         seen = U[:, k] > 0.004
         angles = np.linspace((ends - 2 * np.pi * U)[seen, k], ends[seen, k], 20, axis=1)
         rims = X[seen, None] + radius * np.stack([np.sin(angles), np.cos(angles)], axis=2)
-        slices = Path.make_compound_path_from_polys(np.concatenate([X[seen, None], rims], axis=1))
-        ax.add_artist(PathPatch(slices, fc=colour(k), ec="white", lw=0.6, zorder=3))
+        tips = np.where(U[seen, k, None] > 0.996, rims[:, 0], X[seen])  # a whole pie has no cut
+        slices = Path.make_compound_path_from_polys(np.concatenate([tips[:, None], rims], axis=1))
+        fill = 1 - (1 - PIE_WHITENESS[k]) * (1 - np.array(to_rgb(colour(k))))
+        ax.add_artist(PathPatch(slices, fc=tuple(fill), ec=colour(k), lw=0.9, zorder=3))
+
+
+def number_centres(ax: Axes, centres: Matrix, offset: tuple[float, float]) -> None:
+    for k, (x, y) in enumerate(centres + offset):
+        ax.text(x, y, rf"$\mu_{k}$", ha="center", va="center")
 
 
 def mean_largest_share(U: Matrix) -> str:
@@ -57,6 +68,7 @@ def hard_and_soft(figure: Figure, g: list[float], t: float) -> None:
         draw_centres(ax, centres, 13)
         for name, point in zip(NAMES + "g", X, strict=True):
             ax.text(point[0] + 0.38, point[1] + 0.2, name)
+        number_centres(ax, centres, (0.48, 0))
 
 
 @picture(
@@ -75,7 +87,9 @@ def two_rules(figure: Figure) -> None:
     for ax, (title, rule, name, values) in zip(axes, panels, strict=True):
         for value, dashes in zip(values, (":", "-", "--"), strict=True):
             ax.plot(x, rule(d, value)[:, 0], ls=dashes, color=INK, label=f"{name} = {value}")
-        draw_centres(ax, [[-1, -0.09], [1, -0.09]], 13)
+        centres = np.array([[-1, -0.09], [1, -0.09]])
+        draw_centres(ax, centres, 13)
+        number_centres(ax, centres, (-0.95, 0))
         ax.set(title=title, xlabel="position of the point", ylim=(-0.17, 1.05), yticks=[0, 0.5, 1])
         ax.set_xticks([-8, -4, -1, 1, 4, 8])
         ax.legend(loc="upper right")

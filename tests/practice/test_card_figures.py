@@ -129,7 +129,7 @@ def single_moves():
 @figures
 def silhouette():
     score = silhouette_samples([[0], [2], [8], [12]], [0, 0, 1, 1])[1]
-    yield f"0, 2 and 8, 12, the point at 2 has $a = 2$ and $b = {np.mean([8, 12]) - 2:g}$"
+    yield f"0, 2 and 8, 12, the point at 2 has $o = 2$ and $r = {np.mean([8, 12]) - 2:g}$"
     yield f"scores {score:g}"
 
 
@@ -334,7 +334,7 @@ def moved_points():
 
 @figures
 def nystroem():
-    yield f"1,000,000 points and 500 landmarks, $C$ takes {8 * 10**6 * 500 / GB:g} GB in 8-byte"
+    yield f"1,000,000 points and 500 landmarks, the columns take {8 * 10**6 * 500 / GB:g} GB in 8-"
     yield f"would take {8 * 10**12 / TB:g} TB"
 
 

@@ -267,7 +267,7 @@ def test_a_typo_gets_advice(answer, words):
     ("answer", "words"),
     [
         (24, "Likely mistake"),
-        (26.2, "Close"),
+        (26.01, "Not quite"),
         ([26, 27], "one number"),
         ("26, 27", "as a list"),
         ("26,000", "without commas"),
@@ -279,6 +279,10 @@ def test_a_typo_gets_advice(answer, words):
 )
 def test_a_wrong_number_gets_advice(answer, words):
     assert words in refusal(answer, "outlier-takes-over")
+
+
+def test_a_fraction_rounded_too_far_is_called_close():
+    assert "Close" in refusal([1, 0.83, 0.2], "cuts-by-hand")
 
 
 def test_a_mistyped_exercise_name_suggests_the_right_one():

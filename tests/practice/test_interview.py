@@ -85,7 +85,7 @@ def test_the_anki_file_has_a_note_for_each_card():
 
 
 def test_the_summary_goes_by_the_latest_attempt_and_puts_the_worst_lesson_first():
-    for name, passed in (("lloyd", False), ("ties", True), ("ties", False), ("width", False)):
+    for name, passed in (("lloyd", False), ("width", True), ("width", False), ("seeding", False)):
         record("card", name, passed)
     record("card", "cost", False)
     record("card", "cost", True)

@@ -57,7 +57,7 @@ def prove_nystroem() -> Equations:
     number=47,
     lesson=14,
     title="The Nyström approximation is a projection",
-    statement=r"\begin{gathered} \langle \tilde\phi_i, \tilde\phi_j \rangle = \tilde K_{ij}, \qquad"
+    statement=r"\begin{gathered} \tilde\phi_i^\top \tilde\phi_j = \tilde K_{ij}, \qquad"
     r" \tilde K = K_{:J}\, K_{JJ}^{+}\, K_{J:} \\"
     r" K - \tilde K \text{ is positive semi-definite, and zero in the rows } J \end{gathered}",
     conditions=r"Any valid kernel and landmarks $J$. $\tilde\phi_i$ is the projection of $\phi_i$ "
@@ -144,9 +144,9 @@ def averaged_in_pairs(F: Matrix, odds: Vector) -> Vector:
     number=49,
     lesson=14,
     title="Random Fourier features",
-    statement=r"\begin{gathered} \frac1R \sum_{j} \cos \omega_j \cdot (x - z)"
+    statement=r"\begin{gathered} \frac1R \sum_{j} \cos(\omega_j^\top (x - z))"
     r" \text{ has mean } \kappa \text{ and variance } \frac{(1 - \kappa^2)^2}{2R} \\"
-    r" \frac2R \sum_{j} \cos(\omega_j \cdot x + b_j) \cos(\omega_j \cdot z + b_j)"
+    r" \frac2R \sum_{j} \cos(\omega_j^\top x + b_j) \cos(\omega_j^\top z + b_j)"
     r" \text{ has mean } \kappa \text{ and variance } \frac{1 + (1 - \kappa^2)^2}{2R}"
     r" \end{gathered}",
     conditions=r"$\kappa = \kappa(x,z)$ is Gaussian. The $R$ frequencies are normal with "

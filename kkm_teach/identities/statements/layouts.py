@@ -74,7 +74,7 @@ def prove_shortfall() -> Equations:
     title="What a kernel PCA picture loses",
     statement=r"\begin{gathered} \|Z_i - Z_j\|^2 \le \Delta_{ij}, \qquad"
     r" \sum_{i,j} \big(\Delta_{ij} - \|Z_i - Z_j\|^2\big) = 2n \sum_{j \gt r} \lambda^c_j \\"
-    r" \|K_c - ZZ^\top\|_F^2 = \sum_{j \gt r} (\lambda^c_j)^2, \qquad"
+    r" \|K_c - ZZ^\top\|_{\mathrm{Frob}}^2 = \sum_{j \gt r} (\lambda^c_j)^2, \qquad"
     r" z_j(x) = \frac{v_j^\top H (k_x - K\mathbf{1}/n)}{\sqrt{\lambda^c_j}} \end{gathered}",
     conditions=r"Any valid kernel. A new point has a coordinate $z_j$ where $\lambda^c_j > 0$. "
     "The check keeps two axes, or one if the features have no more than two, and treats the "
@@ -96,7 +96,7 @@ def check_kernel_pca(s: Sample, formula: Formula) -> Claims:
     lost = 2 * s.n * tail.sum()
     yield Claim(r"\text{shortfall}", shortfall.sum(), "=", r"2n\,\text{tail}", lost, s.n * size)
     squares, scale = r"\sum (\lambda^c_j)^2", size * (abs(centre(s.K)).max() + TOLERANCE * size)
-    yield Claim(r"\|K_c - ZZ^\top\|_F^2", error, "=", squares, tail @ tail, scale)
+    yield Claim(r"\|K_c - ZZ^\top\|_{\mathrm{Frob}}^2", error, "=", squares, tail @ tail, scale)
     # Axis j in feature space is F_c' Z_j / lambda_j. Multiplying both sides by lambda_j keeps an
     # eigenvalue near 0 from magnifying the rounding.
     old, K = s.F[:-1], s.K[:-1, :-1]

@@ -73,7 +73,7 @@ def prove_classification() -> Equations:
     lesson=12,
     title="Ranking is classification",
     statement=r"\begin{gathered} |\hat y - y| = \#\{r : t_r\,(s(x) - b_r) \lt 0\} \\"
-    r" s(x) - b_r = \langle (w, b), (\phi(x), -u_r) \rangle, \text{ with kernel }"
+    r" s(x) - b_r = (w, b)^\top (\phi(x), -u_r), \text{ with kernel }"
     r" \kappa(x,z) + [r = r'] \end{gathered}",
     conditions="The thresholds are in order and no score lies exactly on one. $u_r$ is the $r$-th "
     "unit vector, and $t_r$ is $+1$ if $y > r$ and $-1$ otherwise.",
@@ -129,7 +129,7 @@ def prove_lagrangian() -> Equations:
     wrong_formula=lambda K, ranks, nu: soft_ranking(K, ranks, 1 / len(K)),
     proof=Proof(
         "fixed size",
-        "the regrouping of the Lagrangian, for four symbolic points in three ranks.",
+        "the regrouping of the weighted constraints, for four symbolic points in three ranks.",
         prove_lagrangian,
     ),
 )

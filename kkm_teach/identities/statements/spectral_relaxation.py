@@ -255,7 +255,7 @@ def prove_near_eigenvectors() -> Equations:
     lesson=9,
     title="Good partitions lie near the eigenvectors",
     statement=(
-        r"(\lambda_N - \lambda_{N+1})\, \|YY^\top - VV^\top\|_F^2"
+        r"(\lambda_N - \lambda_{N+1})\, \|YY^\top - VV^\top\|_{\mathrm{Frob}}^2"
         r" \;\le\; 2 \Big(W - \sum_{j \gt N} \lambda_j\Big)"
     ),
     conditions=(

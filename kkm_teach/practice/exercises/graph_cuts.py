@@ -47,6 +47,8 @@ CUTS_BY_HAND = NumberExercise(
         Mistake([1, "5/6", "9/40"], "the edge that leaves a cluster is part of its volume too."),
         Mistake([1, "5/6", "12/35"], "a degree adds the weights of the edges, not their number."),
         Mistake([2, "5/6", "20/99"], "the cut counts the edge once, though it leaves both sides."),
+        Mistake([2, "5/3", "40/99"], "a cut counts each edge once, not once in each direction."),
+        Mistake([1, "1/2", "1/9"], "that is the first cluster's term. Add the second cluster's."),
         Mistake([1, "5/12", "10/99"], "each cluster pays for the whole edge, so do not halve."),
     ],
 )
@@ -87,7 +89,7 @@ NORMALISED_CUT = CodeExercise(
     level="core",
     title="The normalised cut",
     task="""
-        Write `ncut(M, labels)`, the normalised cut of a partition into any number of clusters,
+        Write `ncut(M, labels)`, the normalised cut of a partition into one or more clusters,
         numbered from 0. `M` is a symmetric array of edge weights in which every point has an edge.
         """,
     hints=[
@@ -176,7 +178,7 @@ SWEEP_CUT = CodeExercise(
     name="sweep-cut",
     lesson=10,
     level="hard",
-    title="A better way to round",
+    title="Sweep for the best cut",
     task="""
         Zero is not always the best place to split an eigenvector. Write `sweep_cut(M, v)`, which
         tries every threshold that parts the low entries of `v` from the high ones, and returns the
@@ -195,6 +197,10 @@ SWEEP_CUT = CodeExercise(
     other_answer=lambda M, v: min(cuts.normalised_cut(M, f) for f in thresholded(v)),
     mistakes=[
         Mistake(lambda M, v: ncut(M, v > 0), "you tried only the threshold 0."),
+        Mistake(
+            lambda M, v: min(ncut(M, v > threshold) for threshold in v),
+            "one threshold leaves a side empty, and cutting nothing costs 0. Skip it.",
+        ),
         Mistake(
             lambda M, v: min(cuts.ratio_cut(M, f) for f in thresholded(v)),
             "you divided by sizes. The normalised cut divides by volumes.",

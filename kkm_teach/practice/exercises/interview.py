@@ -126,6 +126,7 @@ outlier_takes_over = NumberExercise(
     $2 + 2 + \tfrac34 (z - 11)^2$, which is more once $(z - 11)^2 > 200$, that is, beyond 25.1.
     That is not far: the two groups' own centroids are already 10 apart.""",
     answer=26,
+    tolerance=1e-9,
     other_answer="11 + 15",
     mistakes=[
         Mistake(24, "the centroid moves to meet z, so only 3/4 of the squared distance is paid."),

@@ -111,6 +111,7 @@ SHARED_PIECES = NumberExercise(
         agree: they differ by 1 in the four coordinates oa, on, nu and ut.
     """,
     answer=[5, 4],
+    tolerance=1e-9,
     other_answer=["2*2 + 1", "6 - 2*5 + 8"],
     mistakes=[
         Mistake([2, 4], "counting each shared piece once. co occurs twice in each word: 2 x 2."),

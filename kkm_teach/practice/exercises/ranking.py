@@ -25,6 +25,7 @@ RANKS_BY_HAND = NumberExercise(
     threshold, which counts as reaching it. Their margin is 0: the smallest nudge would change
     their ranks, and that is why we ask for a margin when we learn.""",
     answer=[1, 2, 1, 2, 3, 3],
+    tolerance=1e-9,
     other_answer=(1.0, 2.0, 1.0, 2.0, 3.0, 3.0),
     mistakes=[
         Mistake([1, 1, 1, 2, 3, 2], "a score equal to a threshold takes the higher rank."),

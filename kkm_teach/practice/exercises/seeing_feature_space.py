@@ -28,6 +28,7 @@ MISSING_DISTANCE = NumberExercise(
     $2 \times 10 \times 4 = 80$ of squared distance, out of 440 in all. The total does not say how
     the loss is shared: some pairs may lose nothing, and others everything.""",
     answer=80,
+    tolerance=1e-9,
     other_answer="2*10*(3 + 1)",
     mistakes=[
         Mistake(4, "that is the lost scatter, which is measured to the mean and not over pairs."),

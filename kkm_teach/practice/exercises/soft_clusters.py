@@ -29,6 +29,7 @@ WEIGHTED_COST = NumberExercise(
     $3 \\cdot 9 + 1 + 64 = 92$. The weights enter twice: once to place the centre, and once to
     count the distances to it.""",
     answer=92,
+    tolerance=1e-9,
     other_answer="137 - 15^2/5",
     mistakes=[
         Mistake(112, "you used the plain mean, 5. The heavy point pulls the centre towards it."),
@@ -132,7 +133,7 @@ CENTRE_GAPS = CodeExercise(
     centres of soft k-means, the means weighted by the columns of `U`.""",
     hints=[
         "Write each centre as $F^\\top p_k$. What are the coefficients $p_k$?",
-        "Then $\\mu_a \\cdot \\mu_b = p_a^\\top K p_b$, and distances follow from inner products.",
+        "Then $\\mu_a^\\top \\mu_b = p_a^\\top K p_b$, and distances follow from inner products.",
     ],
     explanation="""Divide each column of $U$ by its sum to get the coefficients of a centre. The
     centres then have their own small kernel matrix, $D_U U^\\top K U D_U$, and the usual formula
@@ -200,7 +201,7 @@ SOFT_PREDICT = CodeExercise(
     are not given $\\kappa(x,x)$, and `t` may be very small.""",
     hints=[
         "$\\kappa(x,x)$ is the same for every cluster. What does it do to a ratio of exponentials?",
-        "Score cluster $k$ by $(2\\,\\phi(x) \\cdot \\mu_k - \\|\\mu_k\\|^2)/t$.",
+        "Score cluster $k$ by $(2\\,\\phi(x)^\\top \\mu_k - \\|\\mu_k\\|^2)/t$.",
         "Take each row's largest score off that row before calling `np.exp`.",
     ],
     explanation="""Adding a constant to a row of $d$ multiplies all its exponentials by one factor,

@@ -27,6 +27,7 @@ CERTIFY = NumberExercise(
     partition has $W \\ge 4 + 2 + 1 = 7$. At most 2 is left to gain, and perhaps nothing: the bound
     need not be attained.""",
     answer=2,
+    tolerance=1e-9,
     other_answer="9 - (38 - 20 - 11)",
     mistakes=[
         Mistake(6, "you dropped N eigenvalues. With the centred matrix, drop only N - 1."),
@@ -42,9 +43,10 @@ SPLIT_STEP = DeriveExercise(
     lesson=9,
     level="core",
     title="The step in q",
-    task="""The vector $q$ takes the value `a` on a cluster of `r` points and the value `b` on the
-    other `s` points, so that `n` is `r + s`. Write the squared step `(a - b)^2` with `r` and `s`
-    alone, as simply as you can. Give one expression in quotes, or steps joined by `=`.""",
+    task="""The vector $q$ of a split sums to 0 and has length 1. It takes the value `a` on a
+    cluster of `r` points and the value `b` on the other `s` points, so that `n` is `r + s`. Write
+    the squared step `(a - b)^2` with `r` and `s` alone, as simply as you can. Give one expression
+    in quotes, or steps joined by `=`.""",
     hints=[
         "Take $a$ and $b$ from the definition of $q$. They have opposite signs.",
         "In $a^2 - 2ab + b^2$ the product is $ab = -1/n$. Put all three terms over $nrs$.",
@@ -62,6 +64,7 @@ SPLIT_STEP = DeriveExercise(
     mistakes=[
         Mistake("(r - s)^2/(n*r*s)", "b is negative, so the cross term adds."),
         Mistake("(r^2 + s^2)/(n*r*s)", "the cross term -2ab is missing."),
+        Mistake("sqrt(1/r + 1/s)", "that is the step itself. Square it."),
         Mistake("4/n", "that holds only for equal halves, where q is y over the root of n."),
     ],
 )
@@ -104,7 +107,8 @@ BEST_THRESHOLD = CodeExercise(
     points by their entries in the top eigenvector of $K_c$, try all $n - 1$ places to cut that
     list in two, and return the least $W$.""",
     hints=[
-        "`np.linalg.eigh` lists eigenvalues in ascending order, with the eigenvectors as columns.",
+        "`np.linalg.eigh` lists eigenvalues in ascending order, with the eigenvectors as columns, "
+        "so the top one is `[:, -1]`.",
         "Centre `K` first. Then `argsort` the eigenvector, and split that order at 1, ..., n - 1.",
         "A cluster's scatter is the trace of its block of `K`, less the block's sum over its size.",
     ],

@@ -46,7 +46,7 @@ ONE_LANDMARK = NumberExercise(
     the single landmark $\\mathrm{d} = (4, 3)$. What is $\\operatorname{tr}(K - \\tilde K)$?""",
     hints=[
         "You need only the two diagonals, and $K_{JJ}$ is a single number.",
-        "$\\tilde K_{ii}$ is the square of $x_i \\cdot \\mathrm{d}$, divided by $K_{JJ}$.",
+        "$\\tilde K_{ii}$ is the square of $x_i^\\top \\mathrm{d}$, divided by $K_{JJ}$.",
     ],
     explanation="""The inner products with $\\mathrm{d}$ are 0, 8, 13, 25, 30 and 32. Their squares
     add up to 2782, and $K_{JJ} = 25$, so the projections keep 111.28 of $\\operatorname{tr} K =
@@ -61,35 +61,36 @@ ONE_LANDMARK = NumberExercise(
     ],
 )
 
-MERGE_SCATTER = DeriveExercise(
-    name="merge-scatter",
+SAMPLED_CENTRE = DeriveExercise(
+    name="sampled-centre",
     lesson=14,
     level="core",
-    title="The price of a merge",
-    task="""Two machines each report a cluster on a line. One has `p` rows, mean `a` and scatter
-    `S0`; the other has `q` rows, mean `a + g` and scatter `S1`. You may write `c` for the mean of
-    all these rows. Find the scatter of the merged cluster in terms of `S0`, `S1`, `p`, `q` and `g`
-    alone. Give one expression in quotes, or a chain of steps joined by `=`.""",
+    title="The price of a sample",
+    task="""A cluster has `n` rows, with scatter `S` about their mean. You draw `p` of them at
+    random, with replacement, and use the mean of those as the centre. What do all `n` rows cost
+    about that centre, on average? Answer in terms of `S`, `n` and `p`, with one expression in
+    quotes or a chain of steps joined by `=`.""",
     hints=[
         "About any centre $c$, a cluster costs its scatter plus its size times the squared "
         "distance from its mean to $c$.",
-        "The merged mean lies a fraction $q/(p + q)$ of the way along the gap.",
+        "One random row is at squared distance `S/n` from the mean, on average. Averaging `p` "
+        "independent draws divides a variance by `p`.",
     ],
-    explanation="""A count, a mean and a scatter are all that a machine need send: from them the
-    merged three follow exactly. The last term is the price of the merge, and it is small if either
-    cluster is small. Always making the cheapest merge is known as Ward's method.""",
-    symbols="S0 S1 p q a g",
-    positive="S0 S1 p q",
-    definitions={"c": "(p*a + q*(a + g))/(p + q)"},
-    start="S0 + S1 + p*(a - c)^2 + q*(a + g - c)^2",
-    finish_in="S0 S1 p q g",
-    answer="S0 + S1 + p*(a - c)^2 + q*(a + g - c)^2"
-    " = S0 + S1 + p*(q*g/(p + q))^2 + q*(p*g/(p + q))^2 = S0 + S1 + p*q*g^2/(p + q)",
-    other_answer="S1 + S0 + g^2/(1/p + 1/q)",
+    explanation="""The cost is $S(1 + 1/p)$, and $n$ has cancelled: a hundred rows put a centre
+    within 1% of the best cost, whether the cluster has a thousand rows or ten million. That is why
+    one random block did so well. At $p = 1$ it is lesson 07's result that a random seed costs twice
+    as much as the mean.""",
+    symbols="S n p",
+    positive="S n p",
+    start="S + n*(S/n)/p",
+    finish_in="S n p",
+    answer="S + n*(S/n)/p = S*(1 + 1/p)",
+    other_answer="(p + 1)*S/p",
     mistakes=[
-        Mistake("S0 + S1", "each scatter is about its own mean, and the merged mean is elsewhere."),
-        Mistake("S0 + S1 + (p + q)*g^2/4", "the merged mean is halfway only if p equals q."),
-        Mistake("S0 + S1 + p*q*g^2/(p + q)^2", "that last term is per row, but scatter is a sum."),
+        Mistake("S + S/(n*p)", "every one of the n rows pays for the centre's error."),
+        Mistake("S + n*S/p", "S is a sum over n rows, so the variance of one row is S/n."),
+        Mistake("S/p", "that is the excess alone. Even the true mean costs S."),
+        Mistake("S + S/sqrt(p)", "the error falls as the root of p, but the cost is its square."),
     ],
 )
 

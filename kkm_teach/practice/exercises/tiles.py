@@ -46,9 +46,9 @@ NORM_AFTER_LEAVING = DeriveExercise(
     level="core",
     title="A centroid loses a point",
     task="""A cluster has `n` members, and its centroid has squared length `q`. Point $i$ leaves.
-    Before it left, its sum for this cluster was `s` $= (KA)_{ik}$, and `k` $= K_{ii}$. Write the
-    squared length of the new centroid in terms of `n`, `q`, `s` and `k`. Give one expression in
-    quotes, or a chain of steps joined by `=`.""",
+    Its kernel values with all `n` members, itself included, add up to `s`, and its own value
+    $K_{ii}$ is `k`. Write the squared length of the new centroid in terms of `n`, `q`, `s` and `k`.
+    Give one expression in quotes, or a chain of steps joined by `=`.""",
     hints=[
         "The entries of the cluster's block of $K$ add up to $n^2 q$.",
         "Strike out row $i$ and column $i$ of the block. Each adds up to $s$. Where do they cross?",
@@ -67,6 +67,7 @@ NORM_AFTER_LEAVING = DeriveExercise(
         Mistake("(n^2*q - 2*s - k)/(n - 1)^2", "s already includes K_ii, so put one copy back."),
         Mistake("(n^2*q - s)/(n - 1)^2", "the block loses a column as well as a row."),
         Mistake("(n^2*q - 2*s + k)/n^2", "the cluster now has n - 1 members."),
+        Mistake("(n*q - 2*s + k)/(n - 1)", "q is the mean of a block of n^2 entries, not of n."),
     ],
 )
 
@@ -130,8 +131,9 @@ OBJECTIVE_BY_TILES = CodeExercise(
     lesson=13,
     level="core",
     title="W without K",
-    task="""Write `objective_by_tiles(kernel, X, labels, edge)`, which returns $W$. Call
-    `kernel(P, Q)` on two arrays of rows. It refuses to give more than `edge`² values at once.""",
+    task="""Write `objective_by_tiles(kernel, X, labels, edge)`, which returns $W$ for any
+    kernel. `kernel(X[rows], X[columns])` gives a tile of $K$, and refuses to give more than `edge`²
+    values at once. Use each tile and let it go: do not piece $K$ together.""",
     hints=[
         "$W$ is the trace of $K$, less each cluster's block sum divided by the cluster's size.",
         "Take one cluster's members at a time, cut them into runs of `edge`, and add up the "
@@ -156,6 +158,12 @@ OBJECTIVE_BY_TILES = CodeExercise(
         Mistake(
             lambda kernel, X, labels, edge: objective_from_sums(kernel, X, labels, edge, power=2),
             "a block sum over n_k squared is one centroid's norm, and W takes off n_k of those.",
+        ),
+        Mistake(
+            lambda kernel, X, labels, edge: (
+                objective_by_tiles(kernel, X, labels, edge) + sum(1 - kernel([x]).item() for x in X)
+            ),
+            "you took the trace of K to be n. That holds only for a unit diagonal.",
         ),
     ],
 )

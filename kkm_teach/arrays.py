@@ -57,7 +57,8 @@ def require_kernel_matrix(K: Any) -> None:
     if high > 0 and low >= 0 and K.diagonal().max() <= 1e-6 * high:
         raise ValueError(
             "K has a zero diagonal and positive entries, so it holds distances, not inner "
-            "products. Turn distances D into a kernel first, for example with exp(-gamma * D**2)."
+            "products. Turn distances D into a kernel first, for example with exp(-gamma * D**2). "
+            "If it is a graph's adjacency matrix, add its row sums to the diagonal."
         )
 
 

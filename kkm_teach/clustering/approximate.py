@@ -154,14 +154,24 @@ def _draw_sample(source: Source, plan: Plan, crew: Crew) -> tuple[Sample, bool]:
     elif given is None:
         rows, weights = np.sort(plan.rng.choice(n, size, replace=False)), np.full(size, n / size)
     else:
-        running = given.cumsum()
-        drawn = np.searchsorted(running, plan.rng.random(size) * running[-1], "right")
-        rows, counts = np.unique(drawn, return_counts=True)
-        weights = counts * running[-1] / size
+        certain = _certain_weight(given, size)
+        # A stream of its own: the user's weights may have been drawn from this very seed.
+        luck = np.random.default_rng(plan.rng.integers(2**63)).random(n)
+        rows = np.flatnonzero(luck * certain < given)
+        weights = np.maximum(given[rows], certain)
     X = source.take(rows)
     if not np.isfinite(X.data if issparse(X) else X).all():
         source.map(lambda block: None, crew, 1)  # names the row by its number in the whole data
     return Sample(rows, X, weights), bool(complete)
+
+
+def _certain_weight(weights: Vector, size: int) -> float:
+    """The t for which taking each row with chance min(1, w / t) gives `size` rows on average."""
+    split = np.partition(weights, -size)
+    heaviest = np.sort(split[-size:])
+    # If the rows above this one are certain, it and the lighter ones share the places left.
+    shares = (split[:-size].sum() + heaviest.cumsum()) / np.arange(1, size + 1)
+    return float(shares[np.flatnonzero(heaviest <= shares)[-1]])
 
 
 def _missed_rows(parts: list[Survey], sample: Sample, notable: float, N: int) -> Labels:

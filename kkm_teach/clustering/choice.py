@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from kkm_teach.arrays import Vector, require_kernel_matrix
 from kkm_teach.clustering.rows import dense, typical_row
@@ -41,7 +41,7 @@ class KernelChoice:
         """The kernel for this data, and its gamma. A default gamma needs distinct rows."""
         if callable(self.kernel):
             return _from_function(self.kernel, X), None
-        middle = None if issparse(X) else typical_row(X)
+        middle = typical_row(X)
         if self.kernel == "linear":
             return TileKernel(origin=middle), None
         if self.gamma is not None:
@@ -53,7 +53,7 @@ class KernelChoice:
         gamma = root * root if self.gamma is None else self.gamma
         if self.kernel == "rbf":
             return GaussianTiles(origin=middle, scale=root * 2**0.5), gamma
-        zero = None if middle is None else np.zeros_like(middle)
+        zero = csr_array(middle.shape) if issparse(X) else np.zeros_like(middle)
         if self.kernel == "sigmoid":
             return SigmoidTiles(origin=zero, scale=root, coef0=self.coef0), gamma
         return PolynomialTiles(origin=zero, scale=root, degree=self.degree, coef0=self.coef0), gamma

@@ -51,8 +51,9 @@ class Crew:
                     self._show(number / len(jobs))
                 yield jobs[number]
 
-        others = [self._pool.submit(work, portion(first)) for first in range(1, count)]
+        others = []
         try:
+            others = [self._pool.submit(work, portion(first)) for first in range(1, count)]
             return [work(portion(0)), *(other.result() for other in others)]
         except BaseException:
             stop.set()

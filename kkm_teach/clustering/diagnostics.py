@@ -27,7 +27,10 @@ def check_width(kernel: TileKernel, points: Side, N: int) -> None:
     if not isinstance(kernel, GaussianTiles) or not 1 < N < len(points):
         return
     probes = kernel.mirror(points[:: -(-len(points) // PROBES)])
-    if np.median(kernel.tile(probes, points).sum(axis=1) - 1) < 0.01:
+    values = kernel.tile(probes, points)
+    if 1 - 1e-10 < values.min() < 1 - 1e-15:
+        warn("gamma is so small that rounding swamps the kernel. Raise it, or use kernel='linear'.")
+    elif np.median(values.sum(axis=1, where=values < 1 - 1e-9)) < 0.01 and np.median(values) < 0.5:
         warn(
             "gamma is so large that the kernel matrix is nearly the identity: most points are "
             "similar to no other, so the clusters are arbitrary. Lower gamma, or leave it as None."
@@ -49,7 +52,8 @@ def check_count(solution: Solution, N: int, coincide: bool = False) -> None:
     if coincide or len(solution.norms) < N:
         warn(
             f"The kernel sees fewer distinct points than n_clusters={N}, so some clusters are "
-            "empty or coincide. The rows may be duplicates, or gamma may be far too small.",
+            "empty or coincide. The rows may be duplicates, or the start symmetric. Or the kernel "
+            "values are all alike: raise gamma, or centre data that lies far from the origin.",
             ConvergenceWarning,
         )
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
@@ -15,18 +14,19 @@ from sklearn.base import (
     TransformerMixin,
 )
 from sklearn.utils import check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.clustering.approximate import Approximation
 from kkm_teach.clustering.choice import KernelChoice
-from kkm_teach.clustering.chunks import Block, DaskRows, LocalRows, Source, is_dask
+from kkm_teach.clustering.chunks import Block, LocalRows, Source
 from kkm_teach.clustering.crew import Crew, assembled
 from kkm_teach.clustering.diagnostics import check_ending
 from kkm_teach.clustering.exact import fit_exact
-from kkm_teach.clustering.limits import choose_method
+from kkm_teach.clustering.inputs import as_source
+from kkm_teach.clustering.limits import choose_components, choose_method
 from kkm_teach.clustering.models import PrecomputedModel
-from kkm_teach.clustering.settings import check_settings, check_start, check_weights
+from kkm_teach.clustering.settings import check_settings, check_start
 from kkm_teach.clustering.space import Plan
 
 
@@ -157,7 +157,7 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         the training diagonal was constant.
         """
         source = self._source(X)
-        d = np.concatenate(self._over(source, self._labeller.distances))
+        d = np.concatenate(self._over(source, self._labeller.distances), dtype=float)
         d += self._own_values(source, diagonal)[:, None]
         np.sqrt(d.clip(0, out=d), out=d)
         # With fewer distinct rows than clusters, the spare centroids coincide with the first.
@@ -199,9 +199,8 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         )
         with self._crew() as crew:
             if method:
-                fitted = Approximation(method, self.n_components, choice).fit(
-                    source, start, plan, crew
-                )
+                count = choose_components(self.approximation, self.n_components, choice, source.X)
+                fitted = Approximation(method, count, choice).fit(source, start, plan, crew)
             else:
                 assert isinstance(source, LocalRows)
                 fitted = fit_exact(source, start, choice, plan, crew)
@@ -217,22 +216,7 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
     def _source(self, X: Any, sample_weight: Any = None, fitting: bool = False) -> Source:
         if not fitting:
             check_is_fitted(self)
-        if is_dask(X):
-            X = X[:].compute_chunk_sizes() if np.isnan(X.shape).any() else X
-            # Checks the shape and dtype without reading any of the data.
-            like = np.broadcast_to(np.zeros((), X.dtype), (min(len(X), 1), *X.shape[1:]))
-            validate_data(self, like, reset=fitting)
-            return DaskRows(X, check_weights(sample_weight, len(X)))
-        if np.ma.is_masked(X):
-            X = X.astype(float).filled(np.nan)
-        X = validate_data(self, X, reset=fitting, accept_sparse="csr", ensure_all_finite=False)
-        if X.dtype.kind not in "biuf" or X.dtype.itemsize > 8:
-            X = X.astype(float)
-        if issparse(X) and not X.has_canonical_format:
-            X = X.copy()
-            X.sum_duplicates()
-        names = getattr(self, "feature_names_in_", None)
-        return LocalRows(X, check_weights(sample_weight, X.shape[0]), names)
+        return as_source(self, X, sample_weight, fitting)
 
     def _crew(self) -> AbstractContextManager[Crew]:
         # A user's function may not be safe to call from several threads.

@@ -13,7 +13,7 @@ from kkm_teach.clustering.diagnostics import check_count, check_geometry, check_
 from kkm_teach.clustering.labelling import Fitted, labeller_for, nearest_members
 from kkm_teach.clustering.models import Expansion, PrecomputedModel
 from kkm_teach.clustering.products import Factored, Stored, Tiled, strips
-from kkm_teach.clustering.rows import distinct_rows, fingerprints, require_finite, weighted_rows
+from kkm_teach.clustering.rows import Selection, distinct_rows, require_finite, weighted_rows
 from kkm_teach.clustering.search import search, wants_pilot
 from kkm_teach.clustering.space import Model, Plan, Product, Rows, Solution
 from kkm_teach.clustering.tiles import (
@@ -36,17 +36,38 @@ def fit_exact(
 ) -> Fitted:
     require_finite(source.X, 0, source.names)
     weights = np.ones(source.X.shape[0]) if source.weights is None else source.weights
-    precomputed = choice.kernel == "precomputed"
-    # Given labels may part the copies of a row, and then the copies cannot be merged.
-    merge = not precomputed and (start is None or choice.kernel == "graph")
-    kept = distinct_rows(source.X, weights) if merge else weighted_rows(weights)
+    # Given labels may part the copies of a row, and the textbook loop follows each by itself.
+    merged = choice.kernel == "graph" or (start is None and choice.kernel != "precomputed")
+    kept = distinct_rows(source.X, weights) if merged else weighted_rows(weights)
+    fitted, diagonal = _fit_rows(source, kept, start, choice, plan, crew)
+    if not merged and len(fitted.labeller.tied_rows):
+        kept, labels = distinct_rows(source.X, weights), fitted.labels.astype(np.intp)
+        if (labels[kept.rows][kept.stand_in] != labels)[weights > 0].any():
+            # Only a tie can keep copies apart to the end. Join them, and go on from there.
+            fitted, diagonal = _fit_rows(source, kept, labels, choice, plan, crew)
+    if diagonal is None:
+        check_count(fitted.solution, plan.n_clusters)
+    else:
+        check_geometry(fitted.solution, diagonal, plan.n_clusters)
+    return fitted
+
+
+def _fit_rows(
+    source: LocalRows,
+    kept: Selection,
+    start: Labels | None,
+    choice: KernelChoice,
+    plan: Plan,
+    crew: Crew,
+) -> tuple[Fitted, Vector | None]:
+    """The fit, and K's diagonal unless it is a graph's, whose distances need no checking."""
     X, asked = kept.of(source.X), plan.n_clusters
     plan = replace(plan, n_clusters=min(asked, len(kept.rows)))
     start = None if start is None or plan.n_clusters < asked else start[kept.rows]
     gamma = None
     model: Model
     diagonal: Vector | None
-    if precomputed:
+    if choice.kernel == "precomputed":
         K = source.X.astype(float, copy=False)
         require_kernel_matrix(K)
         product: Product = Stored(K if issparse(K) or K.flags.c_contiguous else K.T, crew)
@@ -62,28 +83,20 @@ def fit_exact(
         diagonal = None
     else:
         X = choice.working_form(X)
-        seen = distinct_rows(X, kept.weights) if choice.needs_length and not merge else None
+        seen = distinct_rows(X, kept.weights) if choice.needs_length and start is not None else None
         kernel, gamma = choice.tiles(seen.of(X) if seen else X, (seen or kept).weights)
         solution, model, diagonal = _fit_tiles(X, kept.weights, start, kernel, plan, crew)
-    if diagonal is None:  # a graph's kernel is valid, and looks training rows up exactly
-        check_count(solution, asked)
-    else:
-        check_geometry(solution, diagonal, asked)
     margin = 0 if diagonal is None else 1e-5 * np.median(abs(diagonal))
 
     row_cost = 1 if choice.kernel in ("precomputed", "linear", "graph") else len(kept.rows)
     labeller = labeller_for(model, row_cost, X, solution, margin)
     labels = solution.labels.astype(np.int32)[kept.stand_in]
-    unsettled = kept.stand_in < 0
-    if precomputed and start is None and len(labeller.tied_rows):
-        # Filling every cluster may have parted the copies of a point. They belong together.
-        unsettled |= np.isin(fingerprints(source.X), labeller.tied_rows)
-    if unsettled.any():
-        settled = LocalRows(source.X[unsettled]).map(labeller.labels, crew, row_cost)
-        labels[unsettled] = np.concatenate(settled)
+    if (unweighted := kept.stand_in < 0).any():
+        left_out = LocalRows(source.X[unweighted]).map(labeller.labels, crew, row_cost)
+        labels[unweighted] = np.concatenate(left_out)
     own = own_distances(solution.distances, solution.labels)
     medoids = kept.rows[nearest_members(solution.labels, own, plan.n_clusters)[0]]
-    return Fitted(labeller, labels, medoids, solution.inertia, solution, gamma)
+    return Fitted(labeller, labels, medoids, solution.inertia, solution, gamma), diagonal
 
 
 def _fit_tiles(

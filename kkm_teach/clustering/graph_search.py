@@ -1,12 +1,12 @@
 """Finding the nearest rows, dense or sparse, in any units and at any offset."""
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from kkm_teach.arrays import Labels, Matrix
-from kkm_teach.clustering.rows import dense, typical_row
+from kkm_teach.clustering.rows import dense, sparse_offsets, typical_row
 from kkm_teach.clustering.space import Rows
 
 FEW_COLUMNS = 8
@@ -23,7 +23,7 @@ class RowIndex:
         has_tree = m <= max(FEW_COLUMNS, np.log2(n) - 3)
         self.sparse = issparse(X) and not has_tree
         # A tree subtracts before it squares, so only the comparison of all pairs needs centring.
-        self.origin = 0.0 if has_tree or self.sparse else typical_row(X) / 2
+        self.origin = 0.0 if has_tree else typical_row(X) / 2
         # Dividing by a power of 2 rounds nothing, and keeps squares from overflowing.
         self.exponent = int(np.frexp(abs(self._halved(X)).max())[1])
         self.points = self._placed(X)
@@ -52,7 +52,7 @@ class RowIndex:
     def _halved(self, X: Rows) -> Rows:
         """Half of each row's offset from the origin, which cannot overflow as the whole might."""
         if self.sparse:
-            return csr_array(X, dtype=float) / 2
+            return sparse_offsets(X / 2, self.origin)
         return np.divide(dense(X), 2, dtype=float) - self.origin
 
     def _placed(self, X: Rows) -> Rows:

@@ -8,8 +8,16 @@ from kkm_teach.clustering.choice import KernelChoice
 from kkm_teach.clustering.chunks import is_dask
 
 AUTO_EXACT_ROWS = 50_000
+WIDEST_SPANNED = 2000
 # n^2 (m + 32) for each run. On two cores this is about ten minutes.
 MOST_EXACT_WORK = 2e13
+
+
+def choose_components(asked: str | None, n_components: int, choice: KernelChoice, X: Any) -> int:
+    """Left to itself, the linear kernel takes enough landmarks to span the columns."""
+    if asked == "auto" and choice.kernel == "linear":
+        return max(n_components, min(X.shape[1], WIDEST_SPANNED) + 32)
+    return n_components
 
 
 def choose_method(asked: str | None, choice: KernelChoice, X: Any, runs: int) -> str | None:
@@ -18,7 +26,8 @@ def choose_method(asked: str | None, choice: KernelChoice, X: Any, runs: int) ->
     needs_all_rows = kernel in ("precomputed", "graph")
     method = asked
     if asked == "auto":
-        can_approximate = not (needs_all_rows or choice.is_indefinite)
+        too_wide = kernel == "linear" and X.shape[1] > WIDEST_SPANNED and not is_dask(X)
+        can_approximate = not (needs_all_rows or choice.is_indefinite or too_wide)
         method = "nystroem" if can_approximate and (n > AUTO_EXACT_ROWS or is_dask(X)) else None
     if method == "fourier" and kernel != "rbf":
         raise ValueError(

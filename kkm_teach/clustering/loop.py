@@ -6,7 +6,13 @@ import numpy as np
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.clustering.crew import Crew
-from kkm_teach.clustering.space import Plan, Product, Solution, weighted_membership
+from kkm_teach.clustering.space import (
+    Plan,
+    Product,
+    Solution,
+    weighted_membership,
+    without_rounding,
+)
 from kkm_teach.derivation.centroids import distances_from_sums
 from kkm_teach.derivation.lloyd import refill, rounding
 from kkm_teach.derivation.moves import move_changes
@@ -28,7 +34,9 @@ class Partition:
 
     @property
     def inertia(self) -> float:
-        return float(self.weights @ self.K.diagonal - self.sizes @ self.norms)
+        # Point by point, since one far outlier would swamp tr(K) - sum_k s_k |mu_k|^2.
+        own = self.distances().T.take(self.own_entries)
+        return float(self.weights @ without_rounding(own, self.K.diagonal))
 
     def distances(self) -> Matrix:
         return distances_from_sums(self.K.diagonal, self.sums.T, self.sizes, self.norms)
@@ -96,12 +104,13 @@ def _hartigan_step(now: Partition, d: Matrix, tolerance: Vector, afresh: bool) -
     best = changes.min(axis=1)
     movers = np.flatnonzero(best < -4 * tolerance * now.weights)
     movers = movers[np.argsort(best[movers], kind="stable")]
+    inertia = now.inertia
     while len(movers):
         labels = now.labels.copy()
         labels[movers] = changes[movers].argmin(axis=1)
         if np.bincount(labels, minlength=now.N).all():
             tried = now.changed_to(labels, afresh)
-            if len(movers) == 1 or tried.inertia - now.inertia <= best[movers[0]] / 2:
+            if len(movers) == 1 or tried.inertia - inertia <= best[movers[0]] / 2:
                 return tried
         movers = movers[: len(movers) // 2]
     return now

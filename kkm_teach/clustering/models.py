@@ -8,7 +8,7 @@ from scipy.sparse import issparse
 from kkm_teach.arrays import Matrix, Vector
 from kkm_teach.clustering.products import Strip, tile_edge
 from kkm_teach.clustering.rows import dense
-from kkm_teach.clustering.space import Rows, distances_from_means
+from kkm_teach.clustering.space import Rows, distances_from_means, without_rounding
 from kkm_teach.clustering.tiles import TileKernel
 from kkm_teach.derivation.tiles import blocks
 
@@ -39,7 +39,8 @@ class Expansion:
                 for strip in self.strips:
                     tile = self.kernel.tile(strip.points, points)
                     out[strip.clusters] += strip.coefficients @ tile
-        return distances_from_means(diagonal, products, self.norms)
+        d = distances_from_means(diagonal, products, self.norms)
+        return d if abs(diagonal).max() <= 1 else without_rounding(d, diagonal[:, None])
 
     def in_single_precision(self) -> "Expansion":
         single = np.float32

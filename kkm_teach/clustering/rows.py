@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, issparse
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.clustering.space import Rows
@@ -21,10 +21,20 @@ def squared_norms(X: Rows) -> Vector:
     return np.asarray(X.multiply(X).sum(axis=1)).ravel() if issparse(X) else np.vecdot(X, X)
 
 
-def typical_row(X: Matrix) -> Vector:
+def typical_row(X: Rows) -> Rows:
     """A point among the data that an outlier cannot drag away: each column's median."""
-    some = np.sort(X[:: max(len(X) // 64, 1)], axis=0)
-    return some[len(some) // 2].astype(float)
+    some = X[:: max(X.shape[0] // 64, 1)]
+    if not issparse(X):
+        return np.sort(some, axis=0)[len(some) // 2].astype(float)
+    filled = np.flatnonzero(2 * np.bincount(some.indices, minlength=X.shape[1]) > some.shape[0])
+    medians = typical_row(some[:, filled].toarray())
+    return csr_array((medians, filled, [0, len(filled)]), (1, X.shape[1]))
+
+
+def sparse_offsets(X: Rows, origin: Rows) -> Rows:
+    """X - origin, for a sparse origin of one row."""
+    rows = csr_array(X, dtype=float)
+    return rows - origin[np.zeros(X.shape[0], int)] if origin.nnz else rows
 
 
 def require_finite(X: Rows, first_row: int = 0, names: Sequence[str] | None = None) -> None:

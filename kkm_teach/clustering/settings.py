@@ -69,7 +69,10 @@ def check_weights(sample_weight: Any, n: int) -> Vector | None:
         )
     if not weights.any():
         raise ValueError("Every sample weight is zero. At least one must be positive.")
-    return weights
+    if not 1e-100 < weights.max() < 1e100:
+        raise ValueError("The sample weights are too small or too large. Divide by the largest.")
+    # The square of a smaller weight would round to zero.
+    return weights if weights.min() > 1e-150 else np.where(weights > 1e-150, weights, 0)
 
 
 def _is_count(value: Any) -> bool:

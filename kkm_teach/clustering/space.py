@@ -88,3 +88,8 @@ class Model(Protocol):
 def distances_from_means(diagonal: Vector, products: Matrix, norms: Vector) -> Matrix:
     """Squared distances, n x N, from the N x n inner products of centroids with points."""
     return distances_from_sums(diagonal, products.T, np.ones_like(norms), norms)
+
+
+def without_rounding(d: Matrix, own_values: Matrix) -> Matrix:
+    """Squared distances, with 0 for those that are only the rounding error of a huge k(x, x)."""
+    return np.where(abs(d) > 4e-15 * abs(own_values), d, 0)

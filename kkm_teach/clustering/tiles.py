@@ -7,12 +7,12 @@ from math import log
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import issparse
 from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from kkm_teach.arrays import Matrix, Vector
-from kkm_teach.clustering.rows import dense, squared_norms
+from kkm_teach.clustering.rows import dense, sparse_offsets, squared_norms
 from kkm_teach.clustering.space import Rows
 
 # Beyond this value of gamma |x|^2, the exponent u.v - |u|^2/2 - |v|^2/2 keeps under nine digits.
@@ -43,7 +43,7 @@ class Side:
 class TileKernel:
     """The linear kernel about `origin`, and the base of the others.
 
-    Points become (x - origin) * scale. `origin` is None if the data stays sparse. The product is
+    Points become (x - origin) * scale. `origin` is sparse if the data stays so. The product is
     taken in `precision` and the function in `result`.
     """
 
@@ -77,8 +77,8 @@ class TileKernel:
         return replace(self, precision=precision, result=result)
 
     def _placed(self, X: Rows, spare_columns: int) -> Rows:
-        if self.origin is None:
-            return csr_array(X, dtype=float) * self.scale
+        if issparse(self.origin):
+            return sparse_offsets(X, self.origin) * self.scale
         narrow = np.result_type(X.dtype, self.precision) == np.float32
         moved = np.subtract(dense(X), self.origin.astype(np.float32) if narrow else self.origin)
         placed = np.empty((X.shape[0], X.shape[1] + spare_columns), self.precision)
@@ -138,7 +138,7 @@ class GaussianTiles(TileKernel):
         far_out = left.raw is not None or right.raw is not None
         with np.errstate(over="ignore", invalid="ignore") if far_out else nullcontext():
             exponent = dense(left.matrix @ right.matrix.T).astype(self.result, copy=False)
-        if self.origin is None:
+        if not isinstance(self.origin, np.ndarray):
             exponent -= left.heights[:, None]
             exponent -= right.heights
         if left.raw is not None and right.raw is not None:

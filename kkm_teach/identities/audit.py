@@ -23,7 +23,10 @@ class Verdict:
 
 def audit(identity: Identity) -> Verdict:
     """Check an identity on each standard sample, and verify its proof if it has one."""
-    reports = [identity.evaluate(sample) for sample in SAMPLES]
+    try:
+        reports = [identity.evaluate(sample) for sample in SAMPLES]
+    except (ArithmeticError, ValueError):
+        return Verdict(identity.name, identity.statement, False, None, None)
     residual = max(report.residual for report in reports)
     proof = identity.proof
     return Verdict(

@@ -126,3 +126,16 @@ def test_a_missing_value_outside_the_sample_is_named():
 def test_what_cannot_work_is_refused_before_any_row_is_read(settings, advice):
     with pytest.raises(ValueError, match=advice):
         KernelKMeans(2, **settings).fit(np.broadcast_to(np.nan, (10_000_000, 64)))
+
+
+def test_one_heavy_row_does_not_crowd_the_others_out_of_the_sample():
+    X, groups = make_blobs(50_001, 5, centers=10, random_state=0)
+    weights = np.append(1e8, np.ones(50_000))
+    model = KernelKMeans(10, gamma=0.02, random_state=0).fit(X, sample_weight=weights)
+    assert adjusted_rand_score(groups, model.labels_) > 0.99
+
+
+def test_left_to_itself_the_linear_kernel_spans_every_column():
+    X = make_blobs(50_001, 40, centers=3, random_state=0)[0]
+    model = KernelKMeans(3, kernel="linear", n_components=5, random_state=0).fit(X)
+    assert model.inertia_ == pytest.approx(40 * len(X), rel=0.01)

@@ -57,5 +57,7 @@ def test_errors_are_as_clear_as_on_one_machine(client):
     holed[54_321, 3] = np.inf
     with pytest.raises(ValueError, match="row 54321, column 3"):
         KernelKMeans(5, random_state=0).fit(da.from_array(holed, chunks=(10_000, -1)))
+    with pytest.raises(ValueError, match="row 54321, column 3"):
+        KernelKMeans(5).fit(da.from_array(np.ma.masked_invalid(holed), chunks=(10_000, -1)))
     with pytest.raises(ValueError, match="never gathered"):
         KernelKMeans(5, approximation=None).fit(da.from_array(X))

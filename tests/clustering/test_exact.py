@@ -202,7 +202,7 @@ def test_ctrl_c_stops_every_thread_and_keeps_the_last_model(monkeypatch):
 
     def interrupting(*arguments):
         calls.append(None)
-        if len(calls) == 20:
+        if len(calls) >= 20 and threading.current_thread() is threading.main_thread():
             _thread.interrupt_main()
         return tile(*arguments)
 

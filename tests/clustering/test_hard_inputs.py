@@ -218,3 +218,54 @@ def test_dtype_and_layout_change_nothing(make, form):
 def test_overflow_is_an_error_and_not_a_result(settings):
     with pytest.raises(ValueError, match="overflow"):
         KernelKMeans(2, **settings).fit(SIX * 1e200)
+
+
+def test_copies_that_the_start_parts_end_together(make):
+    X = column([0, 0, 0, 5, 5, 5])
+    with pytest.warns(ConvergenceWarning, match="fewer distinct"):
+        model = make(3, init=[0, 1, 2, 0, 1, 2]).fit(X)
+    assert same_partition(model.labels_, TRIPLES)
+    assert np.array_equal(model.predict(X), model.labels_)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_copies_in_a_precomputed_kernel_cost_no_cluster(seed):
+    x = column([0, 1, 2, 2])
+    model = KernelKMeans(3, kernel="precomputed", init="spectral", random_state=seed).fit(x @ x.T)
+    assert same_partition(model.labels_, [0, 1, 2, 2])
+
+
+@pytest.mark.parametrize("approximation", [None, "nystroem"])
+@pytest.mark.parametrize("far", [1e9, 1e20])
+def test_a_wild_outlier_does_not_swamp_the_linear_objective(far, approximation):
+    X = np.vstack([SIX, [[far]]])
+    model = KernelKMeans(3, kernel="linear", approximation=approximation, random_state=0).fit(X)
+    assert same_partition(model.labels_, [*TRIPLES, 2])
+    assert model.inertia_ == pytest.approx(4) == pytest.approx(-model.score(X))
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "graph"])
+def test_a_sparse_matrix_with_one_column_far_from_the_origin(kernel):
+    rng, groups = np.random.default_rng(0), np.arange(300) % 3
+    X = (rng.random((300, 5000)) < 0.001) * rng.random((300, 5000)) / 10
+    X[np.arange(300), groups], X[:, -1] = 5, 1.7e9
+    labels = KernelKMeans(3, kernel=kernel, random_state=0).fit(csr_array(X)).labels_
+    assert same_partition(labels, groups)
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        np.ma.masked_equal(column([0, 1, -999, 10]), -999),
+        pd.DataFrame({"x": [0, 1, pd.NA, 10]}),
+        np.array([["2020"], ["2021"], ["NaT"], ["2030"]], "datetime64[D]"),
+    ],
+)
+def test_other_kinds_of_missing_value(X):
+    with pytest.raises(ValueError, match="missing value .* row 2, column 0"):
+        KernelKMeans(2).fit(X)
+
+
+def test_a_width_that_makes_the_kernel_constant_gets_a_warning():
+    with pytest.warns(UserWarning, match="rounding swamps"):
+        KernelKMeans(2, gamma=1e-13).fit(SIX)

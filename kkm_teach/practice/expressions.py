@@ -28,6 +28,7 @@ def parse(text: str, names: Mapping[str, Any]) -> Any:
         if word not in names and word not in FUNCTIONS:
             near = get_close_matches(word, list(names), n=1)
             guess = f" Did you mean {near[0]}?" if near else ""
+            guess = " Write e^x as exp(x)." if word == "e" else guess
             known = f"Use {', '.join(names)}, with * between them." if names else "Use numbers."
             raise Unreadable(f"{word!r} is not a symbol of this exercise.{guess} {known}")
     rules = (parser.convert_xor, parser.implicit_multiplication, parser.rationalize)

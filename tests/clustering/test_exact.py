@@ -200,9 +200,11 @@ def test_ctrl_c_stops_every_thread_and_keeps_the_last_model(monkeypatch):
     model = KernelKMeans(3, random_state=0).fit(X[:50, :2])
     labels, calls, tile = model.labels_, [], tiles.GaussianTiles.tile
 
+    main = threading.main_thread()
+
     def interrupting(*arguments):
-        calls.append(None)
-        if len(calls) >= 20 and threading.current_thread() is threading.main_thread():
+        calls.append(threading.current_thread())
+        if threading.current_thread() is main and calls.count(main) == 20:
             _thread.interrupt_main()
         return tile(*arguments)
 

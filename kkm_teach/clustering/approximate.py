@@ -120,11 +120,7 @@ class Approximation:
 
         weights, labels = distinct.weights, None
         if start is not None and X.shape[0] >= plan.n_clusters:
-            X, weights, labels = (
-                self.choice.working_form(sample.X),
-                sample.weights,
-                start[sample.rows],
-            )
+            labels = start[sample.rows[distinct.rows]]
         plan = replace(plan, n_clusters=min(plan.n_clusters, X.shape[0]))
         F, diagonal = basis.features(X, crew)
         solution = search(Factored(F, crew), weights, labels, plan, crew)

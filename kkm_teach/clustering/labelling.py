@@ -34,10 +34,11 @@ class Labeller:
         d = self.distances(block)
         least, labels = d.min(axis=1), np.zeros(len(d), np.int32)
         # The first column that attains the minimum; argmin across so short an axis is slower.
-        found = d[:, 0] == least
+        reach = least + 1e-13 * abs(least)  # rounding must not settle a tie
+        found = d[:, 0] <= reach
         for column in d.T[1:]:
             labels += ~found
-            found |= column == least
+            found |= column <= reach
         if len(self.tied_rows):
             keys = fingerprints(block.X)
             places = np.searchsorted(self.tied_rows, keys).clip(max=len(self.tied_rows) - 1)

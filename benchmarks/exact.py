@@ -6,6 +6,7 @@ python -m benchmarks.exact [targets] [others] [peers] [memory]
 import sys
 import warnings
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import partial
 from importlib.util import find_spec
 from time import perf_counter
@@ -147,7 +148,8 @@ def peers() -> None:
     for n in (2000, 10_000):
         X, _ = overlapping(n)
         tools: dict[str, Any] = {
-            "ours": KernelKMeans(10, gamma=1 / 32, init="random", n_init=1, random_state=0)
+            "ours": KernelKMeans(10, gamma=1 / 32, init="random", n_init=1, random_state=0),
+            "ours, default starts": KernelKMeans(10, gamma=1 / 32, random_state=0),
         }
         if find_spec("tslearn"):
             from tslearn.clustering import KernelKMeans as Tslearn
@@ -162,7 +164,8 @@ def peers() -> None:
             tools["KKMeans"] = KKMeans(
                 10, init="random", n_init=1, kernel="rbf", gamma=1 / 32, max_iter=300, tol=0, rng=0
             )
-        times, _ = race(*(partial(tool.fit, X) for tool in tools.values()))
+        with redirect_stdout(None):
+            times, _ = race(*(partial(tool.fit, X) for tool in tools.values()))
         K = pairwise_kernels(X, metric="rbf", gamma=1 / 32)
         for (name, tool), time in zip(tools.items(), times, strict=True):
             row(

@@ -11,6 +11,9 @@ from kkm_teach.clustering.space import Model, Rows, Solution
 from kkm_teach.clustering.tiles import require_in_range
 from kkm_teach.derivation.lloyd import own_distances
 
+# Distances this close, relatively, are a tie, which rounding must not settle.
+TIE = 1e-13
+
 
 @dataclass(frozen=True)
 class Labeller:
@@ -34,7 +37,7 @@ class Labeller:
         d = self.distances(block)
         least, labels = d.min(axis=1), np.zeros(len(d), np.int32)
         # The first column that attains the minimum; argmin across so short an axis is slower.
-        reach = least + 1e-13 * abs(least)  # rounding must not settle a tie
+        reach = least + TIE * abs(least)
         found = d[:, 0] <= reach
         for column in d.T[1:]:
             labels += ~found
@@ -59,7 +62,8 @@ def labeller_for(
 ) -> Labeller:
     """Remember the rows of X that another centroid comes within `margin` of winning."""
     own = own_distances(solution.distances, solution.labels)
-    tied = np.flatnonzero((solution.distances <= (own + margin)[:, None]).sum(axis=1) > 1)
+    reach = own + margin + 10 * TIE * abs(own)
+    tied = np.flatnonzero((solution.distances <= reach[:, None]).sum(axis=1) > 1)
     if not len(tied):
         return Labeller(model, row_cost)
     keys, first = np.unique(fingerprints(X[tied]), return_index=True)

@@ -23,14 +23,14 @@ SWEEP = """async (output) => {
     const place = () => +handle.getAttribute('aria-valuenow');
     output.scrollIntoView({block: 'center'});
     let key = 'ArrowRight';
-    for (let i = 0; i < 9; i++) {
+    for (let i = 0; i < 80 && times.length < 9; i++) {
         await new Promise(resolve => setTimeout(resolve, 60));
         const [low, high] = ['min', 'max'].map(end => +handle.getAttribute(`aria-value${end}`));
         if (place() >= high) key = 'ArrowLeft';
         if (place() <= low) key = 'ArrowRight';
         const start = performance.now(), shown = new Promise(resolve => {
             output.addEventListener('load', () => resolve(true), {capture: true, once: true});
-            setTimeout(() => resolve(false), 1500);  // two settings can give the same picture
+            setTimeout(() => resolve(false), 600);  // two settings can give the same picture
         });
         handle.dispatchEvent(new KeyboardEvent('keydown', {key, bubbles: true, cancelable: true}));
         if (await shown) times.push(performance.now() - start);

@@ -5,6 +5,7 @@ python -m tools.slides OUT notebooks/03_*.ipynb also saves a picture of each sli
 
 import sys
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,23 +14,24 @@ from playwright.sync_api import Page
 from tools.browser import chromium, command, kkm_lab, running_lesson
 
 NOTEBOOK = "jupyterapp.shell.currentWidget.content"
-STARTS = f"""{NOTEBOOK}.widgets.flatMap((cell, index) =>
-    cell.model.getMetadata('slideshow')?.slide_type === 'slide' ? [index] : [])"""
+TYPES = f"{NOTEBOOK}.widgets.map(cell => cell.model.getMetadata('slideshow')?.slide_type)"
 MEASURE = """async (index) => {
-    const notebook = jupyterapp.shell.currentWidget.content, first = notebook.widgets[index].node;
-    notebook.activeCellIndex = index;
+    const notebook = jupyterapp.shell.currentWidget.content, last = notebook.widgets[index].node;
     const frame = () => new Promise(requestAnimationFrame);
-    for (let i = 0; i < 200 && !first.classList.contains('jp-deck-mod-visible'); i++) await frame();
+    for (let i = 0; i < 200 && !last.classList.contains('jp-deck-mod-visible'); i++) await frame();
     await frame(); await frame(); await frame();
     const cells = [...notebook.node.querySelectorAll('.jp-Cell.jp-deck-mod-visible')];
     const problems = [];
-    if (!cells.includes(first) || !first.offsetHeight) return ['it does not appear'];
+    if (notebook.activeCellIndex !== index) return ['the arrow key does not lead to it'];
+    if (!cells.includes(last) || !last.offsetHeight) return ['it does not appear'];
     const boxes = cells.map(cell => cell.getBoundingClientRect()).filter(box => box.height);
     const top = Math.min(...boxes.map(b => b.top)), bottom = Math.max(...boxes.map(b => b.bottom));
     if (top < 0 || bottom > innerHeight)
         problems.push(`it runs from y = ${Math.round(top)} to ${Math.round(bottom)}`);
     const parts = cells.flatMap(cell => [...cell.querySelectorAll(
         '.cm-scroller, .jp-RenderedHTMLCommon, .jp-OutputArea-output, mjx-container, pre')]);
+    if (boxes.some(box => box.left < notebook.node.getBoundingClientRect().left))
+        problems.push('its left edge is cut off');
     if (parts.some(part => part.clientWidth && part.scrollWidth > part.clientWidth + 4))
         problems.push('it is too wide');
     if (cells.some(cell => cell.querySelector('mjx-merror, [data-mime-type$="stderr"]')))
@@ -39,11 +41,19 @@ MEASURE = """async (index) => {
 
 
 def slide_problems(page: Page, pictures: Path | None = None) -> Iterator[str]:
-    """Present the open notebook, and describe each slide that does not fit."""
+    """Present the open notebook by the keyboard, and describe each slide that does not fit."""
     page.evaluate(f"{NOTEBOOK}.activeCellIndex = 0")
     command(page, "deck:start")
+    page.evaluate("document.activeElement.blur()")
     page.wait_for_selector(".jp-deck-mod-visible")
-    for number, index in enumerate(page.evaluate(STARTS), 1):
+    shown = [(i, kind) for i, kind in enumerate(page.evaluate(TYPES)) if kind != "notes"]
+    number = 0
+    for (index, _), (_, following) in pairwise([*shown, (None, "slide")]):
+        if index:
+            page.keyboard.press("ArrowRight")
+        if following != "slide":
+            continue
+        number += 1
         if problems := page.evaluate(MEASURE, index):
             page.wait_for_timeout(1000)  # formulas and widgets may still have been settling
             problems = page.evaluate(MEASURE, index)

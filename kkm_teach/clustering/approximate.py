@@ -13,6 +13,7 @@ from kkm_teach.clustering.chunks import Block, Source
 from kkm_teach.clustering.crew import Crew
 from kkm_teach.clustering.diagnostics import check_geometry, check_width
 from kkm_teach.clustering.labelling import Fitted, Labeller, labeller_for, nearest_members
+from kkm_teach.clustering.limits import MOST_DISTANCES
 from kkm_teach.clustering.loop import Partition
 from kkm_teach.clustering.models import Expansion, Screened
 from kkm_teach.clustering.products import Factored, Tiled
@@ -142,7 +143,8 @@ class Approximation:
 def _draw_sample(source: Source, plan: Plan, crew: Crew) -> tuple[Sample, bool]:
     """Rows from all over the data, and whether they are all the rows that have any weight."""
     n, given = source.X.shape[0], source.weights
-    size = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_CLUSTER * plan.n_clusters)
+    N = plan.n_clusters
+    size = max(SAMPLE_ROWS, min(SAMPLE_ROWS_PER_CLUSTER * N, MOST_DISTANCES // N))
     complete = (n if given is None else np.count_nonzero(given)) <= size
     if complete:
         rows = np.arange(n) if given is None else np.flatnonzero(given)

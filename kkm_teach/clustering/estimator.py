@@ -24,7 +24,7 @@ from kkm_teach.clustering.crew import Crew, assembled
 from kkm_teach.clustering.diagnostics import check_ending
 from kkm_teach.clustering.exact import fit_exact
 from kkm_teach.clustering.inputs import as_source
-from kkm_teach.clustering.limits import choose_components, choose_method
+from kkm_teach.clustering.limits import choose_components, choose_method, require_room
 from kkm_teach.clustering.models import PrecomputedModel
 from kkm_teach.clustering.settings import check_settings, check_start
 from kkm_teach.clustering.space import Plan
@@ -188,7 +188,9 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         start = None if isinstance(self.init, str) else check_start(self.init, n, self.n_clusters)
         choice = KernelChoice(self.kernel, self.gamma, int(self.degree), self.coef0)
         restarts = start is None and self.init != "spectral" and self.n_init != "auto"
+        restarts &= self.kernel != "graph"
         method = choose_method(self.approximation, choice, source.X, self.n_init if restarts else 1)
+        require_room(method, n, self.n_clusters)
         plan = Plan(
             self.n_clusters,
             self.init if isinstance(self.init, str) else "k-means++",

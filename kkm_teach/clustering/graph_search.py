@@ -6,10 +6,10 @@ from scipy.spatial import KDTree
 from sklearn.neighbors import NearestNeighbors
 
 from kkm_teach.arrays import Labels, Matrix
+from kkm_teach.clustering.limits import suits_a_tree
 from kkm_teach.clustering.rows import dense, sparse_offsets, typical_row
 from kkm_teach.clustering.space import Rows
 
-FEW_COLUMNS = 8
 # In units of the data's extent. Its square is still a float, even summed over many columns.
 FARTHEST = 1e140
 
@@ -19,8 +19,7 @@ class RowIndex:
 
     def __init__(self, X: Rows) -> None:
         n, m = X.shape
-        # A tree beats comparing all pairs only if there are enough rows to split every column.
-        has_tree = m <= max(FEW_COLUMNS, np.log2(n) - 3)
+        has_tree = suits_a_tree(n, m)
         self.sparse = issparse(X) and not has_tree
         # A tree subtracts before it squares, so only the comparison of all pairs needs centring.
         self.origin = 0.0 if has_tree else typical_row(X) / 2

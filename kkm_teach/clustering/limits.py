@@ -1,5 +1,6 @@
 """Which method runs on how much data, and what is refused."""
 
+from math import log2
 from typing import Any
 
 from scipy.sparse import issparse
@@ -11,6 +12,24 @@ AUTO_EXACT_ROWS = 50_000
 WIDEST_SPANNED = 2000
 # n^2 (m + 32) for each run. On two cores this is about ten minutes.
 MOST_EXACT_WORK = 2e13
+# Rows in the loop times clusters. A few tables of that many floats exist at once.
+MOST_DISTANCES = 200_000_000
+MOST_APPROXIMATE_CLUSTERS = 5000
+
+
+def suits_a_tree(n: int, m: int) -> bool:
+    """A tree beats comparing all pairs only if there are enough rows to split every column."""
+    return m <= max(8, log2(n) - 3)
+
+
+def require_room(method: str | None, n: int, n_clusters: int) -> None:
+    most = MOST_APPROXIMATE_CLUSTERS if method else MOST_DISTANCES // n
+    if n_clusters > most:
+        other = "" if method else ", or approximation='nystroem'"
+        raise ValueError(
+            f"The distances from {n:,} rows to n_clusters={n_clusters:,} centroids would need too "
+            f"much memory. Use at most {most:,} clusters{other}."
+        )
 
 
 def choose_components(asked: str | None, n_components: int, choice: KernelChoice, X: Any) -> int:
@@ -47,8 +66,9 @@ def choose_method(asked: str | None, choice: KernelChoice, X: Any, runs: int) ->
         )
     m = X.nnz / n if issparse(X) else X.shape[1]
     largest = int((MOST_EXACT_WORK / (runs * (m + 32))) ** 0.5)
-    if method is None and not needs_all_rows and kernel != "linear" and n > largest:
-        other = " with kernel='rbf'" if choice.is_indefinite else ""
+    quick = kernel in ("precomputed", "linear") or (kernel == "graph" and suits_a_tree(*X.shape))
+    if method is None and not quick and n > largest:
+        other = " with kernel='rbf'" if choice.is_indefinite or kernel == "graph" else ""
         raise ValueError(
             f"An exact fit of {n:,} rows would take too long: its time grows as the square of the "
             f"rows, and the limit for these settings is {largest:,}. "

@@ -117,6 +117,9 @@ def test_a_missing_value_outside_the_sample_is_named():
     ("settings", "advice"),
     [
         ({"approximation": None}, "too long.*approximation='nystroem'"),
+        ({"kernel": "graph"}, "too long.*kernel='rbf'"),
+        ({"n_clusters": 6000}, "at most 5,000 clusters"),
+        ({"n_clusters": 50, "kernel": "linear", "approximation": None}, "at most 20 clusters"),
         ({"kernel": "sigmoid"}, "too long.*kernel='rbf'"),
         ({"kernel": "sigmoid", "approximation": "nystroem"}, "positive semi-definite"),
         ({"kernel": "poly", "approximation": "fourier"}, "only for kernel='rbf'"),
@@ -125,7 +128,7 @@ def test_a_missing_value_outside_the_sample_is_named():
 )
 def test_what_cannot_work_is_refused_before_any_row_is_read(settings, advice):
     with pytest.raises(ValueError, match=advice):
-        KernelKMeans(2, **settings).fit(np.broadcast_to(np.nan, (10_000_000, 64)))
+        KernelKMeans(**{"n_clusters": 2} | settings).fit(np.broadcast_to(np.nan, (10_000_000, 64)))
 
 
 def test_one_heavy_row_does_not_crowd_the_others_out_of_the_sample():

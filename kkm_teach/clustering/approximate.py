@@ -54,20 +54,30 @@ def survey(labeller: Labeller, N: int, block: Block) -> Survey:
 class Sample:
     """Rows drawn from the data, each with the weight that it stands for.
 
+    They are `complete` if no other row has any weight.
     The last `strays` of them were added afterwards, and must be landmarks.
     """
 
     rows: Labels
     X: Rows
     weights: Vector
+    complete: bool
     strays: int = 0
+
+    @property
+    def gives_true_inertia(self) -> bool:
+        return self.complete and len(self.rows) <= TRUE_INERTIA_ROWS
 
     def joined_by(self, rows: Labels, source: Source) -> "Sample":
         extra = source.take(rows)
         X = vstack([self.X, extra], "csr") if issparse(extra) else np.vstack([self.X, extra])
         weights = np.ones(len(rows)) if source.weights is None else source.weights[rows]
         return Sample(
-            np.append(self.rows, rows), X, np.append(self.weights, weights), self.strays + len(rows)
+            np.append(self.rows, rows),
+            X,
+            np.append(self.weights, weights),
+            self.complete,
+            self.strays + len(rows),
         )
 
 
@@ -82,9 +92,9 @@ class Approximation:
     def fit(self, source: Source, start: Labels | None, plan: Plan, crew: Crew) -> Fitted:
         N = plan.n_clusters
         crew.announce("sampling")
-        sample, complete = _draw_sample(source, plan, crew)
+        sample = _draw_sample(source, plan, crew)
         for refits in range(REFITS + 1):
-            fitted, diagonal = self._fit_sample(sample, complete, start, plan, crew)
+            fitted, diagonal = self._fit_sample(sample, start, plan, crew)
             crew.announce("labelling")
             parts = source.map(partial(survey, fitted.labeller, N), crew, fitted.labeller.row_cost)
             least = np.array([part.least for part in parts])
@@ -100,11 +110,11 @@ class Approximation:
             fitted,
             labels=np.concatenate([part.labels for part in parts]),
             medoids=np.where(found, members, members[found][0]),
-            inertia=fitted.inertia if complete and len(sample.rows) <= TRUE_INERTIA_ROWS else total,
+            inertia=fitted.inertia if sample.gives_true_inertia else total,
         )
 
     def _fit_sample(
-        self, sample: Sample, complete: bool, start: Labels | None, plan: Plan, crew: Crew
+        self, sample: Sample, start: Labels | None, plan: Plan, crew: Crew
     ) -> tuple[Fitted, Vector]:
         """The fit to the sample alone, and the k(x, x) of the rows that it used."""
         distinct = distinct_rows(sample.X, sample.weights)
@@ -119,18 +129,15 @@ class Approximation:
             basis = nystroem_basis(kernel, X, np.argsort(clocks)[: self.n_components])
         check_width(kernel, kernel.right(X[:: -(-X.shape[0] // 2000)]), plan.n_clusters)
 
-        weights, labels = distinct.weights, None
-        if start is not None and X.shape[0] >= plan.n_clusters:
-            labels = start[sample.rows[distinct.rows]]
-        plan = replace(plan, n_clusters=min(plan.n_clusters, X.shape[0]))
+        weights, (plan, labels) = distinct.weights, plan.on_rows(sample.rows[distinct.rows], start)
         F, diagonal = basis.features(X, crew)
         solution = search(Factored(F, crew), weights, labels, plan, crew)
         careful = basis.model(solution.means(weights) @ F, solution.norms)
-        model: Model = careful if complete else _sped_up(careful, X)
+        model: Model = careful if sample.complete else _sped_up(careful, X)
         size = len(basis.mixing)
         labeller = labeller_for(model, size, X, solution, 1e-12 * np.median(abs(diagonal)))
         inertia = solution.inertia
-        if complete and len(sample.rows) <= TRUE_INERTIA_ROWS:
+        if sample.gives_true_inertia:
             K = Tiled(kernel, kernel.right(X), crew)
             inertia = Partition(K, weights, solution.labels, plan.n_clusters).inertia
         # Distances in the features leave out what the projection loses of each point.
@@ -140,8 +147,8 @@ class Approximation:
         return Fitted(labeller, solution.labels, medoids, inertia, solution, gamma, size), diagonal
 
 
-def _draw_sample(source: Source, plan: Plan, crew: Crew) -> tuple[Sample, bool]:
-    """Rows from all over the data, and whether they are all the rows that have any weight."""
+def _draw_sample(source: Source, plan: Plan, crew: Crew) -> Sample:
+    """Rows from all over the data."""
     n, given = source.X.shape[0], source.weights
     N = plan.n_clusters
     size = max(SAMPLE_ROWS, min(SAMPLE_ROWS_PER_CLUSTER * N, MOST_DISTANCES // N))
@@ -160,7 +167,7 @@ def _draw_sample(source: Source, plan: Plan, crew: Crew) -> tuple[Sample, bool]:
     X = source.take(rows)
     if not np.isfinite(X.data if issparse(X) else X).all():
         source.map(lambda block: None, crew, 1)  # names the row by its number in the whole data
-    return Sample(rows, X, weights), bool(complete)
+    return Sample(rows, X, weights, bool(complete))
 
 
 def _certain_weight(weights: Vector, size: int) -> float:

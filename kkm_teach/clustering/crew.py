@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from functools import cache
 from time import monotonic
 from typing import Any, TypeVar
@@ -101,27 +101,28 @@ def _blas() -> ThreadpoolController:
 
 
 @contextmanager
-def assembled(progress: bool = False, parallel: bool = True) -> Iterator[Crew]:
-    """A crew with as many threads as BLAS was allowed, which in turn is held to one."""
-    if not parallel:
-        crew = Crew(1, progress)
-        try:
-            yield crew
-        finally:
-            crew.close()
-        return
+def _blas_held() -> Iterator[int]:
+    """Hold BLAS to one thread, and give the number that it was allowed."""
     with _BlasHold.lock:
         if _BlasHold.holders == 0:
             allowed = [library["num_threads"] for library in _blas().info()]
             _BlasHold.threads = min(allowed, default=os.cpu_count() or 1)
             _BlasHold.limiter = _blas().limit(limits=1)
         _BlasHold.holders += 1
-    crew = Crew(_BlasHold.threads, progress)
     try:
-        yield crew
+        yield _BlasHold.threads
     finally:
-        crew.close()
         with _BlasHold.lock:
             _BlasHold.holders -= 1
             if _BlasHold.holders == 0:
                 _BlasHold.limiter.restore_original_limits()
+
+
+@contextmanager
+def assembled(progress: bool = False, parallel: bool = True) -> Iterator[Crew]:
+    """A crew with as many threads as BLAS was allowed, which in turn is held to one."""
+    with (
+        _blas_held() if parallel else nullcontext(1) as size,
+        closing(Crew(size, progress)) as crew,
+    ):
+        yield crew

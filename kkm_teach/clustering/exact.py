@@ -1,7 +1,5 @@
 """The exact fit, on rows that are held in memory."""
 
-from dataclasses import replace
-
 import numpy as np
 from scipy.sparse import issparse
 
@@ -61,9 +59,7 @@ def _fit_rows(
     crew: Crew,
 ) -> tuple[Fitted, Vector | None]:
     """The fit, and K's diagonal unless it is a graph's, whose distances need no checking."""
-    X, asked = kept.of(source.X), plan.n_clusters
-    plan = replace(plan, n_clusters=min(asked, len(kept.rows)))
-    start = None if start is None or plan.n_clusters < asked else start[kept.rows]
+    X, (plan, start) = kept.of(source.X), plan.on_rows(kept.rows, start)
     gamma = None
     model: Model
     diagonal: Vector | None
@@ -121,8 +117,8 @@ def _fit_tiles(
             else tiled
         )
         solution = search(product, weights, start, plan, crew)
-        order = np.argsort(solution.centres, kind="stable")
-        terms = strips(points[order], solution.means(weights)[:, order], keep_dense=True)
+        order, means = solution.sorted_means(weights)
+        terms = strips(points[order], means, keep_dense=True)
     return solution, Expansion(kernel, terms, solution.norms), tiled.diagonal
 
 

@@ -35,8 +35,10 @@ class Partition:
     @property
     def inertia(self) -> float:
         # Point by point, since one far outlier would swamp tr(K) - sum_k s_k |mu_k|^2.
-        own = self.distances().T.take(self.own_entries)
-        return float(self.weights @ without_rounding(own, self.K.diagonal))
+        return float(self.weights @ without_rounding(self.own_distances(), self.K.diagonal))
+
+    def own_distances(self) -> Vector:
+        return self.distances().T.take(self.own_entries)
 
     def distances(self) -> Matrix:
         return distances_from_sums(self.K.diagonal, self.sums.T, self.sizes, self.norms)
@@ -121,7 +123,7 @@ def _filled(K: Product, weights: Vector, labels: Labels, N: int) -> Labels:
         return labels
     in_use = np.unique(labels, return_inverse=True)[1]
     partition = Partition(K, weights, in_use, in_use.max() + 1)
-    return refill(labels, weights * partition.distances().T.take(partition.own_entries), N)
+    return refill(labels, weights * partition.own_distances(), N)
 
 
 def _is_lopsided(values: Vector) -> bool:

@@ -7,7 +7,6 @@ from scipy.sparse import issparse
 
 from kkm_teach.arrays import Matrix, Vector
 from kkm_teach.clustering.products import Strip, tile_edge
-from kkm_teach.clustering.rows import dense
 from kkm_teach.clustering.space import Rows, distances_from_means, without_rounding
 from kkm_teach.clustering.tiles import TileKernel
 from kkm_teach.derivation.tiles import blocks
@@ -90,7 +89,7 @@ class PrecomputedModel:
 
     def distances(self, X: Rows) -> Matrix:
         products = (X @ self.means.T).T if issparse(X) else self.means @ X.T
-        return distances_from_means(np.zeros(X.shape[0]), dense(products), self.norms)
+        return distances_from_means(np.zeros(X.shape[0]), products, self.norms)
 
     def own_values(self, X: Rows, given: Vector | None) -> Vector:
         """k(x, x) for each row of X."""

@@ -127,6 +127,6 @@ def _pilot_start(K: Product, weights: Vector, plan: Plan, crew: Crew) -> Labels:
     points = np.flatnonzero(chosen)
     stand_for = weights[points] / np.maximum(chance[points], 1 / len(weights))
     pilot = search(K.subset(points), stand_for, None, replace(plan, hartigan=False), crew)
-    order = np.argsort(pilot.centres, kind="stable")
-    products = K.times(points[order], pilot.means(stand_for)[:, order])
+    order, means = pilot.sorted_means(stand_for)
+    products = K.times(points[order], means)
     return distances_from_means(K.diagonal, products, pilot.norms).argmin(axis=1)

@@ -1,6 +1,6 @@
 """What the parts of a fit ask of one another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Protocol
 
 import numpy as np
@@ -21,6 +21,12 @@ class Plan:
     max_iter: int
     hartigan: bool
     rng: np.random.Generator
+
+    def on_rows(self, rows: Labels, start: Labels | None) -> tuple["Plan", Labels | None]:
+        """The plan and the start for these rows alone. Too few rows get a cluster each."""
+        if len(rows) < self.n_clusters:
+            return replace(self, n_clusters=len(rows)), None
+        return self, None if start is None else start[rows]
 
 
 class Product:
@@ -76,6 +82,11 @@ class Solution:
         """(A D)': each row holds the weights that average the points into one centroid."""
         members = weighted_membership(self.centres, weights, len(self.norms))
         return members / members.sum(axis=1, keepdims=True)
+
+    def sorted_means(self, weights: Vector) -> tuple[Labels, Matrix]:
+        """The points in cluster order, which tiles prefer, and `means` in that order."""
+        order = np.argsort(self.centres, kind="stable")
+        return order, self.means(weights)[:, order]
 
 
 class Model(Protocol):

@@ -14,6 +14,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from kkm_teach.arrays import Matrix, Vector
 from kkm_teach.clustering.rows import dense, sparse_offsets, squared_norms
 from kkm_teach.clustering.space import Rows
+from kkm_teach.derivation.tiles import blocks
 
 # Beyond this value of gamma |x|^2, the exponent u.v - |u|^2/2 - |v|^2/2 keeps under nine digits.
 FAR = 1e6
@@ -203,8 +204,8 @@ class CallableTiles(TileKernel):
 
     def diagonal(self, side: Side) -> Vector:
         step = 1 if self.by_pairs else 64
-        blocks = (side[start : start + step] for start in range(0, len(side), step))
-        return np.concatenate([self.tile(block, block).diagonal() for block in blocks])
+        parts = (side[span] for span in blocks(len(side), step))
+        return np.concatenate([self.tile(part, part).diagonal() for part in parts])
 
 
 def require_in_range(values: Matrix) -> None:

@@ -22,6 +22,7 @@ from sklearn.kernel_approximation import Nystroem
 from sklearn.metrics import adjusted_rand_score
 from sklearn.pipeline import make_pipeline
 
+from benchmarks.timing import header, row
 from kkm_teach import KernelKMeans
 from kkm_teach.arrays import Labels, Matrix
 
@@ -46,12 +47,7 @@ def methods(X: Matrix, N: int) -> dict[str, Any]:
 
 
 def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in cells), "|")
-
-
-def print_heading(*names: str) -> None:
-    print_row(*names)
-    print_row("---", *["---:"] * (len(names) - 1))
+    row(*(f"{c:.3f}" if isinstance(c, float) else c for c in cells))
 
 
 def quality(path: Path) -> None:
@@ -65,7 +61,7 @@ def quality(path: Path) -> None:
         X, truth = data.iloc[:, :-1].to_numpy(float), data.iloc[:, -1]
         models = methods(X, truth.nunique())
         if not table:
-            print_heading("Data", *models)
+            header("Data", *models)
         table.append([adjusted_rand_score(truth, m.fit_predict(X)) for m in models.values()])
         print_row(file.stem, *table[-1])
     if len(table) > 1:
@@ -95,7 +91,7 @@ def best_time(fit: Callable[[Matrix], Labels], X: Matrix, repeats: int) -> tuple
 
 
 def speed(sizes: list[int], repeats: int) -> None:
-    print_heading("Data", "n", f"{SPECTRAL}, s", f"{OURS}, s", "Ratio", "Their ARI", "Our ARI")
+    header("Data", "n", f"{SPECTRAL}, s", f"{OURS}, s", "Ratio", "Their ARI", "Our ARI")
     for n in sizes:
         for name, X, truth in generated(n):
             models = methods(X, truth.max() + 1)

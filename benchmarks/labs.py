@@ -10,6 +10,7 @@ from time import perf_counter
 from IPython.core.pylabtools import print_figure
 from matplotlib import rc_context
 
+from benchmarks.timing import header, row
 from kkm_teach.labs.base import Lab
 from kkm_teach.labs.catalogue import all_labs
 from kkm_teach.labs.controls import positions
@@ -48,10 +49,8 @@ def frame_times(kind: type[Lab]) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
-    print("| Lab | Ours, ms | Plain, ms | Ratio |\n|---|---|---|---|")
+    header("Lab", "Ours, ms", "Plain, ms", "Ratio")
     for kind in all_labs():
         if kind.__name__ in sys.argv[1:] or not sys.argv[1:]:
             ours, plain = frame_times(kind)
-            print(
-                f"| {kind.__name__} | {ours * 1e3:.0f} | {plain * 1e3:.0f} | {plain / ours:.1f}x |"
-            )
+            row(kind.__name__, f"{ours * 1e3:.0f}", f"{plain * 1e3:.0f}", f"{plain / ours:.1f}x")

@@ -16,6 +16,7 @@ from kkm_teach.derivation.membership import (
 from kkm_teach.derivation.partitions import all_partitions
 from kkm_teach.identities.claims import Claim
 from kkm_teach.identities.declaration import Claims, Formula, identity
+from kkm_teach.identities.explicit import scatter_of
 from kkm_teach.identities.proofs import Equations, Proof, symbols, symmetric_symbols
 from kkm_teach.identities.sample import Sample
 from kkm_teach.kernels import centre, squared_distances
@@ -36,7 +37,7 @@ def explicit_distances(F: Matrix, labels: Labels) -> Matrix:
 
 def explicit_objective(F: Matrix, labels: Labels) -> Scalar:
     """W, measured between feature vectors."""
-    return sum(((F[labels == k] - F[labels == k].mean(axis=0)) ** 2).sum() for k in set(labels))
+    return sum(scatter_of(F[labels == k]) for k in set(labels))
 
 
 def averaging(labels: Labels, like: Matrix) -> Matrix:

@@ -10,6 +10,7 @@ from kkm_teach.derivation.scatter import between_pairs, total_scatter, within_pa
 from kkm_teach.derivation.spectral import cut, lower_bound, split_vector, top_eigenpairs
 from kkm_teach.identities.claims import Claim
 from kkm_teach.identities.declaration import Claims, Formula, identity
+from kkm_teach.identities.explicit import scatter_of
 from kkm_teach.identities.proofs import Equations, Proof, symbols, symmetric_symbols
 from kkm_teach.identities.sample import ConditionNotMet, Sample
 from kkm_teach.kernels import Gaussian, centre, normalise, squared_distances
@@ -22,10 +23,6 @@ def signs(s: Sample) -> Vector:
     if s.N < 2:
         raise ConditionNotMet("A split needs at least two clusters, and these labels have one.")
     return np.where(s.labels == 0, 1, -1)
-
-
-def scatter(F: Matrix) -> Scalar:
-    return ((F - F.mean(axis=0)) ** 2).sum()
 
 
 def bottom_eigenpairs(K: Matrix, count: int) -> tuple[Vector, Matrix]:
@@ -172,7 +169,7 @@ def check_two_clusters(s: Sample, formula: Formula) -> Claims:
     stated = np.where(y > 0, np.sqrt(ratio / s.n), -np.sqrt(1 / ratio / s.n))
     yield Claim(r"y \text{ shifted and scaled}", q, "=", "q", stated)
     form = q @ Kc @ q
-    gain = scatter(s.F) - scatter(plus) - scatter(minus)
+    gain = scatter_of(s.F) - scatter_of(plus) - scatter_of(minus)
     yield Claim("T - W", gain, "=", r"q^\top K_c\, q", form, scale)
     apart = len(plus) * len(minus) / s.n * ((plus.mean(axis=0) - minus.mean(axis=0)) ** 2).sum()
     yield Claim(r"\text{from centroids}", apart, "=", r"q^\top K_c\, q", form, scale)
@@ -237,7 +234,7 @@ def check_lower_bound(s: Sample, formula: Formula) -> Claims:
     name = r"\text{centred bound}"
     yield Claim(r"\text{from features}", centred[s.N - 1 :].sum(), "=", name, bound, scale)
     yield Claim(r"\text{uncentred bound}", raw[s.N :].sum(), "<=", name, bound, scale)
-    yield Claim(name, bound, "<=", "W", sum(map(scatter, s.members())), scale)
+    yield Claim(name, bound, "<=", "W", sum(map(scatter_of, s.members())), scale)
     few = s.listable()
     least = all_objectives(few.K, all_partitions(few.n, few.N)).min()
     on_few = rf"\text{{bound for {few.n} points}}"
@@ -277,7 +274,7 @@ def check_near_eigenvectors(s: Sample, formula: Formula) -> Claims:
     values, vectors = formula(s.K, s.N + 1)
     V, Y = vectors[:, :-1], normalised_membership(s.labels)
     left = (values[-2] - values[-1]) * ((Y @ Y.T - V @ V.T) ** 2).sum()
-    excess = sum(map(scatter, s.members())) - (s.K.trace() - values[:-1].sum())
+    excess = sum(map(scatter_of, s.members())) - (s.K.trace() - values[:-1].sum())
     yield Claim(
         r"\text{gap} \times \text{squared distance}", left, "<=",
         r"\text{twice the excess of } W", 2 * excess, s.K.trace(),

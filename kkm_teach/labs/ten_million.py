@@ -100,6 +100,7 @@ def distances_in_noise(figure: Figure, X: Matrix, town: Labels, extra: list[int]
         ax.hist(Delta[same], color=BLUE, alpha=0.5, label="same town", **shared)
         ax.hist(Delta[~same], color=VERMILION, histtype="step", lw=2.2, label="different", **shared)
         ax.set(title=f"{count:,} columns of noise", xlabel="squared distance", yticks=[])
+        ax.locator_params(axis="x", nbins=3)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
 
 

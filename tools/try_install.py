@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kkm_teach.course import FOLDER_VARIABLE, shipped_notebooks
+from kkm_teach.practice.interview import all_cards
+from kkm_teach.practice.interview.text import as_plain
 from tools.browser import chromium, kkm_lab, lesson_problems, running_lesson
 
 
@@ -21,7 +23,8 @@ def try_commands(python: str, folder: Path) -> None:
     (folder / "points.csv").write_text("x\n0\n1.5\n10\n11.5\n")
     labels = [line[-1] for line in kkm("cluster", "points.csv", "-k", "2").split()[1:]]
     assert labels[0] == labels[1] != labels[2] == labels[3]
-    assert "?" in kkm("quiz")
+    asked = " ".join(kkm("quiz", "--seed", "0").split())
+    assert any(as_plain(card.question) in asked for card in all_cards()), asked
     before = len(list(folder.iterdir()))
     kkm("exam", "--seed", "1")
     assert len(list(folder.iterdir())) == before + 2

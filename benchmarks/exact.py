@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
+from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import pairwise_kernels
 
 from benchmarks.timing import against, header, in_new_process, race, resident_mb, row, seconds
@@ -125,7 +126,7 @@ def others() -> None:
             partial(model.fit, X),
         ),
         (
-            "defaults (12 starts)",
+            "all defaults",
             partial(make(gamma=None).fit, X),
             "dense loop, one start",
             lambda: dense_loop(K(), start, 10),
@@ -176,6 +177,23 @@ def peers() -> None:
             )
 
 
+def many_clusters() -> None:
+    """Unequal clouds. The objective is relative to that of a run which starts from the truth."""
+    header("Rows", "k", "Defaults", "Objective", "ARI", "Ten full restarts", "Objective", "ARI")
+    for n, k in ((10_000, 30), (10_000, 100), (20_000, 300)):
+        rng = np.random.default_rng(k)
+        truth = rng.choice(k, n, p=rng.dirichlet(np.full(k, 4)))
+        X = 2.5 * rng.normal(size=(k, 16))[truth] + rng.normal(size=(n, 16))
+        make = partial(KernelKMeans, k, random_state=0, progress=False)
+        told = make(init=truth).fit(X).inertia_
+        times, models = race(partial(make().fit, X), partial(make(n_init=10).fit, X))
+        ours, theirs = (
+            (f"{m.inertia_ / told - 1:+.2%}", f"{adjusted_rand_score(truth, m.labels_):.3f}")
+            for m in models
+        )
+        row(f"{n:,}", k, seconds(times[0]), *ours, against(times[1], times[0]), *theirs)
+
+
 def memory() -> None:
     in_new_process("benchmarks.exact", "hundred_thousand")
 
@@ -191,5 +209,5 @@ def hundred_thousand() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for part in sys.argv[1:] or ["targets", "others", "peers", "memory"]:
+    for part in sys.argv[1:] or ["targets", "others", "peers", "many_clusters", "memory"]:
         globals()[part]()

@@ -57,8 +57,9 @@ class KernelKMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMix
         Seeds drawn in feature space, a random partition, the rounded spectral relaxation, or your
         own labels from 0 to ``n_clusters - 1``. The last two are run once.
     n_init : int or "auto", default="auto"
-        The number of starts, of which the best is kept. "auto" tries ten, and with "k-means++" the
-        spectral start too; on large data it tries them on a sample and runs the best on all rows.
+        The number of starts, of which the best is kept. "auto" tries ten, on a sample if the data
+        is large. With "k-means++" it also tries spectral starts, and then merges and splits
+        clusters while that lowers the objective; above 20 clusters it does so from one start.
     max_iter : int, default=300
         The most passes in one run.
     algorithm : {"lloyd", "hartigan"}, default="lloyd"

@@ -38,10 +38,16 @@ class Partition:
         return float(self.weights @ without_rounding(self.own_distances(), self.K.diagonal))
 
     def own_distances(self) -> Vector:
-        return self.distances().T.take(self.own_entries)
+        own = self.labels[:, None]
+        sums = self.sums.take(self.own_entries)[:, None]
+        return distances_from_sums(self.K.diagonal, sums, self.sizes[own], self.norms[own])[:, 0]
 
     def distances(self) -> Matrix:
         return distances_from_sums(self.K.diagonal, self.sums.T, self.sizes, self.norms)
+
+    def is_lopsided(self) -> bool:
+        """Whether taking a huge term out of a sum could leave only its rounding error behind."""
+        return _is_lopsided(self.weights) or _is_lopsided(abs(self.K.diagonal))
 
     def changed_to(self, labels: Labels, afresh: bool) -> "Partition":
         moved = np.flatnonzero(labels != self.labels)
@@ -57,13 +63,21 @@ class Partition:
 
 def run(K: Product, weights: Vector, start: Labels, plan: Plan, crew: Crew) -> Solution:
     """Improve the starting labels until no point moves. All weights are positive."""
+    return settle(begin(K, weights, start, plan.n_clusters, crew), plan, crew)[1]
+
+
+def begin(K: Product, weights: Vector, start: Labels, N: int, crew: Crew) -> Partition:
+    """The first pass over K."""
     crew.announce("pass 1")
-    now = Partition(K, weights, _filled(K, weights, start, plan.n_clusters), plan.n_clusters)
-    # Taking a huge term out of a sum again would leave only its rounding error behind.
-    afresh = _is_lopsided(weights) or _is_lopsided(abs(K.diagonal))
+    return Partition(K, weights, _filled(K, weights, start, N), N)
+
+
+def settle(now: Partition, plan: Plan, crew: Crew) -> tuple[Partition, Solution]:
+    """The later passes. The partition that they end in can be changed, and settled again."""
+    afresh = now.is_lopsided()
     # Each point has its own allowance, so that one far outlier cannot freeze all the others.
     unit = rounding(np.ones(1))
-    allowance = unit * abs(K.diagonal)
+    allowance = unit * abs(now.K.diagonal)
     seen = {hash(now.labels.tobytes())}
     ending: Literal["converged", "max_iter", "cycle"] = "max_iter"
     for n_iter in range(1, plan.max_iter + 1):
@@ -84,7 +98,7 @@ def run(K: Product, weights: Vector, start: Labels, plan: Plan, crew: Crew) -> S
         seen.add(key)
     if labels is None and now is not before:
         before, d = now, now.distances()
-    return Solution(now.labels, before.labels, before.norms, d, now.inertia, n_iter, ending)
+    return now, Solution(now.labels, before.labels, before.norms, d, now.inertia, n_iter, ending)
 
 
 def _lloyd_step(now: Partition, d: Matrix, tolerance: Vector) -> Labels | None:

@@ -18,6 +18,7 @@ from kkm_teach.derivation.tiles import blocks
 WORTH_A_THREAD = 4_000_000
 # Above this many clusters, weights with a non-zero or two in each column are best kept sparse.
 FEW_CLUSTERS = 24
+LARGEST_STORED_SUBSET = 4500
 
 
 class Stored(Product):
@@ -69,6 +70,10 @@ class Stored(Product):
         return Stored(self.K[np.ix_(points, points)], self.crew)
 
 
+def is_sparse(K: Product) -> bool:
+    return isinstance(K, Stored) and issparse(K.K)
+
+
 class Factored(Product):
     """K = F F', for explicit features F."""
 
@@ -84,7 +89,9 @@ class Factored(Product):
 
     def subset(self, points: Labels) -> Product:
         F = self.F[points]
-        return Stored(dense(F @ F.T), self.crew) if F.shape[1] > 100 else Factored(F, self.crew)
+        if F.shape[1] > 100 and len(points) <= LARGEST_STORED_SUBSET:
+            return Stored(dense(F @ F.T), self.crew)
+        return Factored(F, self.crew)
 
     def _against_all(self, vectors: Matrix) -> Matrix:
         if issparse(self.F):
@@ -173,7 +180,8 @@ class Tiled(Product):
         return sum(shares[1:], shares[0]).take(order.argsort(), axis=1)
 
     def subset(self, points: Labels) -> Product:
-        return Tiled(self.kernel, self.right[points], self.crew).stored()
+        part = Tiled(self.kernel, self.right[points], self.crew)
+        return part.stored() if len(points) <= LARGEST_STORED_SUBSET else part
 
     def stored(self) -> Stored:
         """The whole matrix, for when it is small, or dear to compute again."""

@@ -78,6 +78,10 @@ class Solution:
     n_iter: int
     ending: Literal["converged", "max_iter", "cycle"]
 
+    def beats(self, other: "Solution") -> bool:
+        """Whether W is lower by more than rounding, so that the units cannot decide a tie."""
+        return self.inertia < other.inertia - 1e-11 * abs(other.inertia)
+
     def means(self, weights: Vector) -> Matrix:
         """(A D)': each row holds the weights that average the points into one centroid."""
         members = weighted_membership(self.centres, weights, len(self.norms))

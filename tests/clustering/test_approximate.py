@@ -142,3 +142,28 @@ def test_left_to_itself_the_linear_kernel_spans_every_column():
     X = make_blobs(50_001, 40, centers=3, random_state=0)[0]
     model = KernelKMeans(3, kernel="linear", n_components=5, random_state=0).fit(X)
     assert model.inertia_ == pytest.approx(40 * len(X), rel=0.01)
+
+
+def four_clouds(rng, n):
+    groups = rng.integers(4, size=n)
+    return (8 * np.eye(8)[groups] + rng.normal(size=(len(groups), 8))).astype("f4"), groups
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_small_far_group_gets_its_cluster_though_no_row_of_it_stands_out(seed, weighted):
+    rng = np.random.default_rng(seed)
+    X, groups = four_clouds(rng, 500_000)
+    X[:40], groups[:40] = rng.normal(-20, size=(40, 8)), 4
+    weights = rng.uniform(0, 2, len(X)) if weighted else None
+    model = KernelKMeans(5, kernel="linear", random_state=seed).fit(X, sample_weight=weights)
+    assert np.array_equal(model.labels_ == model.labels_[0], groups == 4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_outlier_in_the_sample_does_not_take_a_cluster_that_it_has_not_earned(seed):
+    X, groups = four_clouds(np.random.default_rng(seed), 60_000)
+    # A cluster for these would save 750^2, or thrice that in the sample. A merge costs 980^2.
+    X[:8] = 750 * np.eye(8)
+    model = KernelKMeans(4, kernel="linear", random_state=seed).fit(X)
+    assert adjusted_rand_score(groups, model.labels_) > 0.999

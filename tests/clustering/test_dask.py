@@ -36,6 +36,17 @@ def test_the_cluster_gives_the_single_machine_partition(client, method, monkeypa
     assert model.transform(spread[:50]).shape == (50, 5)
 
 
+def test_a_second_sample_is_the_same_as_on_one_machine(client):
+    far = X.copy()
+    far[50_000:50_003] += 300
+    alone, spread = (
+        KernelKMeans(6, kernel="linear", random_state=0).fit_predict(rows)
+        for rows in (far, da.from_array(far, chunks=(13_001, -1)))
+    )
+    assert np.array_equal(spread, alone)
+    assert np.flatnonzero(alone == alone[50_000]).tolist() == [50_000, 50_001, 50_002]
+
+
 def test_a_worker_that_dies_mid_fit_changes_nothing(client, tmp_path):
     def load(block, block_id=None):
         # The first read of this chunk is for the sample. The second, for labels, is fatal once.

@@ -9,10 +9,10 @@ from scipy.sparse import issparse
 from kkm_teach.arrays import Labels, Vector
 from kkm_teach.clustering.bases import fourier_basis, nystroem_basis
 from kkm_teach.clustering.choice import KernelChoice
-from kkm_teach.clustering.chunks import Block, Source
+from kkm_teach.clustering.chunks import Source
 from kkm_teach.clustering.crew import Crew
 from kkm_teach.clustering.diagnostics import check_geometry, check_width
-from kkm_teach.clustering.labelling import Fitted, Labeller, labeller_for, nearest_members
+from kkm_teach.clustering.labelling import Fitted, labeller_for
 from kkm_teach.clustering.loop import Partition
 from kkm_teach.clustering.models import Expansion, Screened
 from kkm_teach.clustering.products import Factored, Tiled
@@ -21,44 +21,15 @@ from kkm_teach.clustering.sampling import (
     Sample,
     better_sample,
     first_sample,
-    importance,
     left_to_luck,
 )
 from kkm_teach.clustering.search import search
 from kkm_teach.clustering.space import Model, Plan, Rows
+from kkm_teach.clustering.survey import Survey
 from kkm_teach.clustering.tiles import CallableTiles
 
 TRUE_INERTIA_ROWS = 5_000
 REFITS = 3
-
-
-@dataclass(frozen=True)
-class Survey:
-    """Each row's label and squared distance, and each cluster's nearest row, with its own."""
-
-    labels: Vector
-    own: Vector
-    members: Labels
-    least: Vector
-
-    @staticmethod
-    def of_block(labeller: Labeller, N: int, block: Block) -> "Survey":
-        labels, own = labeller.assign(block)
-        eligible = own if block.weights is None else np.where(block.weights > 0, own, np.inf)
-        members, least = nearest_members(labels, eligible, N)
-        return Survey(labels, own, members + block.first, least)
-
-    @staticmethod
-    def of_all(labeller: Labeller, N: int, source: Source, crew: Crew) -> "Survey":
-        crew.announce("labelling")
-        parts = source.map(partial(Survey.of_block, labeller, N), crew, labeller.row_cost)
-        least = np.array([part.least for part in parts])
-        return Survey(
-            np.concatenate([part.labels for part in parts]),
-            np.concatenate([part.own for part in parts]),
-            np.array([part.members for part in parts])[least.argmin(axis=0), np.arange(N)],
-            least.min(axis=0),
-        )
 
 
 @dataclass(frozen=True)
@@ -75,23 +46,18 @@ class Approximation:
         sample = first_sample(source, plan, crew)
         for refits in range(REFITS + 1):
             fitted, diagonal = self._fit_sample(sample, start, plan, crew)
-            survey = Survey.of_all(fitted.labeller, N, source, crew)
-            own, weights = survey.own, source.weights
-            total = float(own.sum(dtype=float) if weights is None else own @ weights)
-            if sample.complete or refits == REFITS:
+            survey = Survey(fitted.labeller, N, source, crew)
+            importances = partial(survey.importances, 1e-9 * float(np.median(abs(diagonal))))
+            if sample.complete or refits == REFITS or not left_to_luck(sample, importances()):
                 break
-            own[own < 1e-9 * float(np.median(abs(diagonal)))] = 0  # rounding error
-            shares = importance(survey.labels, own, weights, N)
-            if not left_to_luck(sample, shares):
-                break
-            sample = better_sample(sample, shares, source, plan)
+            sample = better_sample(sample, importances(), source, plan)
+            survey.parts.clear()  # or two surveys would be held at once
         check_geometry(fitted.solution, diagonal, N)
-        found = np.isfinite(survey.least)
         return replace(
             fitted,
-            labels=survey.labels,
-            medoids=np.where(found, survey.members, survey.members[found][0]),
-            inertia=fitted.inertia if _gives_true_inertia(sample) else total,
+            labels=survey.labels(),
+            medoids=survey.medoids(),
+            inertia=fitted.inertia if _gives_true_inertia(sample) else survey.cost,
         )
 
     def _fit_sample(

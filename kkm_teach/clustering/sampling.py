@@ -1,5 +1,6 @@
 """Which rows the approximate fit learns from, and when it must draw again."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +19,8 @@ SAMPLE_ROWS_PER_CLUSTER = 100
 MOST_LEFT_TO_LUCK = 1e-3
 ROWS_AT_ONCE = 1 << 16
 
+Importances = Iterable[tuple[slice, Vector]]
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -33,17 +36,6 @@ class Sample:
     landmark_odds: Vector
     chances: Vector
     complete: bool
-
-
-def importance(labels: Labels, own: Vector, weights: Vector | None, N: int) -> Vector:
-    """Each row's share of the objective, plus 1/N of its share of its cluster. They sum to 2."""
-    sizes = sum(
-        np.bincount(labels[span], None if weights is None else weights[span], N)
-        for span in blocks(len(labels), ROWS_AT_ONCE)
-    )
-    shares = own / (float(own.sum(dtype=float) if weights is None else own @ weights) or 1)
-    shares += (1 / (N * np.where(sizes, sizes, np.inf))).astype(shares.dtype)[labels]
-    return shares if weights is None else shares * weights
 
 
 def first_sample(source: Source, plan: Plan, crew: Crew) -> Sample:
@@ -63,17 +55,22 @@ def first_sample(source: Source, plan: Plan, crew: Crew) -> Sample:
     return Sample(rows, X, weights, weights, chances, bool(complete))
 
 
-def left_to_luck(sample: Sample, shares: Vector) -> bool:
+def left_to_luck(sample: Sample, importances: Importances) -> bool:
     """Whether rows that matter, such as a small far group, had too little chance to be drawn."""
     at_risk = 0.0
-    for span in blocks(len(shares), ROWS_AT_ONCE):
-        share, chance = shares[span], sample.chances[span]
-        at_risk += share[(share > MOST_LEFT_TO_LUCK * chance) & (chance < 1)].sum(dtype=float)
+    for span, share in importances:
+        chance = sample.chances[span]
+        doubtful = np.flatnonzero(share > MOST_LEFT_TO_LUCK * chance)
+        at_risk += share[doubtful] @ (chance[doubtful] < 1)
     return at_risk > MOST_LEFT_TO_LUCK
 
 
-def better_sample(sample: Sample, shares: Vector, source: Source, plan: Plan) -> Sample:
+def better_sample(sample: Sample, importances: Importances, source: Source, plan: Plan) -> Sample:
     """Draw again. Important rows are drawn more often and weigh less, so no sum is biased."""
+    shares = np.empty(len(sample.chances), np.float32)
+    for span, share in importances:
+        shares[span] = share
+    # Importances sum to 2, so the sample grows by at most a half.
     chances = shares * (_sample_size(plan) / 4)
     chances.clip(sample.chances, 1, out=chances)
     rows = _drawn(chances, plan)

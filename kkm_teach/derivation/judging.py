@@ -5,7 +5,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kkm_teach.arrays import Matrix, Vector
+from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.derivation.centroids import pair_distances
 from kkm_teach.derivation.membership import membership
 
@@ -27,6 +27,15 @@ def silhouettes(K: Matrix, labels: ArrayLike) -> Vector:
 def contingency(labels: ArrayLike, other: ArrayLike) -> Matrix:
     """How many points are in cluster a of one partition and cluster b of the other."""
     return membership(labels).T @ membership(other)
+
+
+def agreement(labels: Labels, truth: Labels) -> float:
+    """The share of rows in the right group, once clusters and groups are paired off at best."""
+    from scipy.optimize import linear_sum_assignment
+
+    size = int(max(labels.max(), truth.max())) + 1
+    counts = np.bincount(labels * size + truth, minlength=size**2).reshape(size, size)
+    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels))
 
 
 def pairs(sizes: ArrayLike) -> int:

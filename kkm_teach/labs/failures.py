@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from kkm_teach.arrays import Labels, Matrix
 from kkm_teach.datasets import blobs
 from kkm_teach.derivation.example import NAMES, POINTS
-from kkm_teach.derivation.judging import silhouettes
+from kkm_teach.derivation.judging import agreement, silhouettes
 from kkm_teach.derivation.lloyd import Result, dual_kmeans
 from kkm_teach.derivation.membership import centroids
 from kkm_teach.derivation.moves import hartigan
@@ -149,11 +149,6 @@ def best_at_width(sigma: float) -> Result:
     return min(runs, key=lambda run: run.objective)
 
 
-def agreement(labels: Labels) -> float:
-    """The share of points that are put with their own ring, whichever number it was given."""
-    return max((labels == RING_LABELS).mean(), (labels != RING_LABELS).mean())
-
-
 class WidthLab(Lab):
     """The Gaussian width, from far too narrow to far too wide."""
 
@@ -169,7 +164,7 @@ class WidthLab(Lab):
     def prepare(self) -> None:
         runs = [best_at_width(sigma) for sigma in WIDTHS]
         self.losses = [run.objective / (len(RINGS) - 2) for run in runs]
-        self.agreements = [agreement(run.labels) for run in runs]
+        self.agreements = [agreement(run.labels, RING_LABELS) for run in runs]
 
     def build(self, figure: Figure) -> None:
         self.points, self.matrix, self.curves = figure.subplots(1, 3, width_ratios=(1, 1, 1.3))

@@ -48,10 +48,17 @@ def draw_centres(ax: Axes, centres: ArrayLike, size: float = 16) -> None:
     draw_points(ax, centres, np.arange(np.shape(centres)[0]), size, marker="X", mec=INK, zorder=4)
 
 
-def draw_names(ax: Axes, X: ArrayLike, names: Any, **style: Any) -> None:
+def draw_circles(ax: Axes, X: Matrix, size: float) -> None:
+    """Mark some points with a dark circle."""
+    draw_points(ax, X, size=size, mfc="none", mec=INK, mew=1.3)
+
+
+def draw_names(
+    ax: Axes, X: ArrayLike, names: Any, offset: tuple[int, int] = (7, 6), **style: Any
+) -> None:
     """A name beside each point."""
     for point, name in zip(np.asarray(X, dtype=float), names, strict=True):
-        ax.annotate(str(name), point, xytext=(7, 6), textcoords="offset points", **style)
+        ax.annotate(str(name), point, xytext=offset, textcoords="offset points", **style)
 
 
 def grid(ax: Axes, steps: int = 60) -> Matrix:

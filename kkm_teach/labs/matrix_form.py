@@ -20,6 +20,7 @@ from kkm_teach.labs.controls import Controls, choice, slider, stepper
 from kkm_teach.labs.marks import (
     draw_cells,
     draw_centres,
+    draw_circles,
     draw_matrix,
     draw_names,
     draw_points,
@@ -49,11 +50,6 @@ def draw_kernel_cells(ax: Axes, kernel: Kernel, X: Matrix, labels: Labels) -> No
     draw_cells(ax, lambda Z: distances_to(kernel, X, labels, Z), steps=44)
 
 
-def circle(ax: Axes, X: Matrix, size: float) -> None:
-    """Mark some points with a dark circle."""
-    draw_points(ax, X, size=size, mfc="none", mec=INK, mew=1.3)
-
-
 @picture(
     alt="Three partitions of the six points. Point a changes cluster, then point b, and W falls "
     "from 36 to 45/2 to 12.",
@@ -69,7 +65,7 @@ def six_point_passes(figure: Figure) -> None:
         draw_kernel_cells(ax, Linear(), X, step.labels)
         draw_centres(ax, centroids(X, step.labels), size=17)
         draw_points(ax, X, step.labels, size=10, zorder=5)
-        circle(ax, X[step.labels != following.labels], size=19)
+        draw_circles(ax, X[step.labels != following.labels], size=19)
         draw_names(ax, X + [-0.32, 0.2], NAMES)
 
 
@@ -136,7 +132,7 @@ class LloydLab(Lab):
         now, costs = frames[step], np.array([frame.cost for frame in frames])
         draw_kernel_cells(self.points, KERNELS[self["kernel"]], RINGS, now.centred_on)
         draw_points(self.points, RINGS, now.labels)
-        circle(self.points, RINGS[now.circled], size=11)
+        draw_circles(self.points, RINGS[now.circled], size=11)
         draw_matrix(self.matrix, self.K[self["kernel"]], now.labels)
         margin = 0.08 * np.ptp(costs)
         self.costs.set(xlim=(-0.5, len(costs) - 0.5), ylim=(costs[-1] - margin, costs[0] + margin))

@@ -16,7 +16,7 @@ from kkm_teach.derivation.soft_ranking import Ranker, soft_ranking
 from kkm_teach.kernels import Gaussian, Linear
 from kkm_teach.labs.base import Lab
 from kkm_teach.labs.controls import Controls, choice, ladder, stepper
-from kkm_teach.labs.marks import draw_cells, draw_names, draw_points, plane
+from kkm_teach.labs.marks import draw_cells, draw_circles, draw_names, draw_points, plane
 from kkm_teach.labs.pictures import picture
 from kkm_teach.labs.style import GREY, INK, PALE, VERMILION
 
@@ -64,10 +64,6 @@ def draw_thresholds(ax: Axes, thresholds: Vector, margin: float) -> None:
         ax.plot([b, b], [r - 0.3, r + 1.3], color=INK, zorder=2)
 
 
-def ring(ax: Axes, X: Matrix, size: float = 14) -> None:
-    draw_points(ax, X, size=size, mfc="none", mec=INK, mew=1.6)
-
-
 @picture("Six points in three ranks, parted by two parallel lines, and their scores on one axis.")
 def six_ranks(figure: Figure, ranks: Labels, w: ArrayLike, b: ArrayLike, margin: float = 0) -> None:
     left, right = figure.subplots(1, 2)
@@ -81,7 +77,9 @@ def six_ranks(figure: Figure, ranks: Labels, w: ArrayLike, b: ArrayLike, margin:
         right.text(threshold, r + 0.5, f" $b_{r}$", va="center")
     for ax, points in ((left, X), (right, np.column_stack([scores, ranks]))):
         draw_points(ax, points, ranks - 1, 11)
-        draw_names(ax, points, NAMES)
+        for point, name in zip(points, NAMES, strict=True):
+            # These two have a wall close on their right.
+            draw_names(ax, [point], name, offset=(-19, -12) if name in "bd" else (7, 6))
 
 
 @picture(
@@ -145,7 +143,7 @@ class SoftRankingLab(Lab):
         strip = np.column_stack([scores - scores.mean(), self.rows])
         for ax, points in ((self.left, self.X), (self.right, strip)):
             draw_points(ax, points, self.ranks - 1)
-            ring(ax, points[owners])
+            draw_circles(ax, points[owners], 14)
         return (
             f"margin {ranker.margin:.3f};  {short.sum()} slacks ≤ νn = {self['nu'] * len(scores):g}"
             f" ≤ {(ranker.multipliers > 1e-6).sum()} multipliers"
@@ -180,7 +178,7 @@ class PerceptronLab(Lab):
         # A score equal to a threshold takes the higher rank, so lower the walls by a hair.
         draw_cells(self.left, lambda Z: shortfalls(Z @ w, now.thresholds - 1e-9), 30)
         draw_points(self.left, X, ranks - 1, 8)
-        ring(self.left, X[[now.point]], 20)
+        draw_circles(self.left, X[[now.point]], 20)
         bound = mistake_bound(3, 1, joint_margin(DIRECTION, X @ DIRECTION, CUTS, ranks))
         seen = [update.visit + 1 for update in updates]
         loss = np.cumsum([update.loss for update in updates])

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from kkm_teach.arrays import Labels, Matrix, Vector
 from kkm_teach.derivation.centroids import pair_distances
-from kkm_teach.derivation.judging import contingency
+from kkm_teach.derivation.judging import agreement, contingency
 from kkm_teach.derivation.shortcuts import principal_axes
 from kkm_teach.labs.base import Lab
 from kkm_teach.labs.controls import Controls, choice, ladder
@@ -40,15 +40,6 @@ def towns(n: int) -> tuple[Matrix, Labels, Labels]:
         X[start:end] += centres[k % CORE]
         district[start:end] = k
     return X, district % CORE, district
-
-
-def agreement(labels: Labels, truth: Labels) -> float:
-    """The share of rows in the right group, once clusters and groups are paired off at best."""
-    from scipy.optimize import linear_sum_assignment
-
-    size = int(max(labels.max(), truth.max())) + 1
-    counts = np.bincount(labels * size + truth, minlength=size**2).reshape(size, size)
-    return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels))
 
 
 @picture(

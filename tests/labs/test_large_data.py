@@ -2,8 +2,9 @@ import tracemalloc
 
 import numpy as np
 
+from kkm_teach.derivation.judging import agreement
 from kkm_teach.labs.meter import Meter
-from kkm_teach.labs.ten_million import SHARES, agreement, towns
+from kkm_teach.labs.ten_million import SHARES, towns
 from kkm_teach.labs.tiles import MOST_PASSES, STARTS, thumbnail_run
 
 

@@ -12,6 +12,7 @@ from kkm_teach.clustering.space import Plan, Product, Solution, distances_from_m
 from kkm_teach.clustering.starts import relaxed_start
 
 ROUNDS = 10
+PAIRS_PER_CLUSTER = 4
 SPLIT_PILOT_POINTS = 600
 
 
@@ -51,27 +52,34 @@ def _exchanged(now: Partition, splitter: "Splitter") -> Labels:
             return False
         labels[now.labels == b] = a
         labels[split.leavers] = b
-        costs[[a, b]] = costs[:, [a, b]] = np.inf
         used.update((a, b))
         return True
 
-    def cheapest_pair() -> tuple[int, int]:
-        return divmod(int(costs.argmin()), now.N)
-
     # The cheapest pair may itself be cut in the wrong place.
-    a, b = cheapest_pair()
-    exchange(splitter.split(now, own, (now.labels == a) | (now.labels == b), costs[a, b]), a, b)
+    pairs = _cheapest_pairs(costs)
+    a, b = pairs[0]
+    least = costs[a, b]
+    exchange(splitter.split(now, own, (now.labels == a) | (now.labels == b), least), a, b)
+    if now.N == 2:
+        return labels
     # No split can save more than the whole scatter of its cluster.
-    least = costs.min() if now.N > 2 else np.inf
     scatters = np.bincount(now.labels, now.weights * own)
     loose = np.flatnonzero((scatters > least) & (np.bincount(now.labels) > 1)).tolist()
     splits = {k: splitter.split(now, own, now.labels == k, least) for k in loose}
+    free_pairs = filter(used.isdisjoint, pairs)
     for cluster in sorted(splits, key=lambda k: -splits[k].gain):
         if cluster not in used:
-            costs[cluster] = costs[:, cluster] = np.inf
-            if costs.min() == np.inf or not exchange(splits[cluster], *cheapest_pair()):
+            used.add(cluster)
+            if not (pair := next(free_pairs, None)) or not exchange(splits[cluster], *pair):
                 break
     return labels
+
+
+def _cheapest_pairs(costs: Matrix) -> list[tuple[int, int]]:
+    N, flat = len(costs), costs.ravel()
+    count = min(PAIRS_PER_CLUSTER * N, N * (N - 1) // 2)
+    places = np.argpartition(flat, count)[:count]
+    return [divmod(int(place), N) for place in places[np.lexsort((places, flat[places]))]]
 
 
 def merge_costs(now: Partition) -> Matrix:

@@ -25,6 +25,10 @@ class Block:
     first: int
     weights: Vector | None
 
+    def total(self, values: Vector) -> float:
+        """The weighted sum of a value for each row, in double precision."""
+        return float(values.sum(dtype=float) if self.weights is None else values @ self.weights)
+
 
 @dataclass(frozen=True)
 class LocalRows:

@@ -53,8 +53,7 @@ class Labeller:
         return self.assign(block)[0]
 
     def cost(self, block: Block) -> float:
-        least = self.assign(block)[1]
-        return float(least.sum(dtype=float) if block.weights is None else least @ block.weights)
+        return block.total(self.assign(block)[1])
 
 
 def labeller_for(

@@ -30,9 +30,8 @@ def _look_at(labeller: Labeller, N: int, block: Block) -> Part:
     (labels, own), weights = labeller.assign(block), block.weights
     eligible = own if weights is None else np.where(weights > 0, own, np.inf)
     members, least = nearest_members(labels, eligible, N)
-    cost = float(own.sum(dtype=float) if weights is None else own @ weights)
     span, sizes = slice(block.first, block.first + len(own)), np.bincount(labels, weights, N)
-    return Part(span, labels, own, cost, sizes, members + block.first, least)
+    return Part(span, labels, own, block.total(own), sizes, members + block.first, least)
 
 
 class Survey:

@@ -33,6 +33,7 @@ def agreement(labels: Labels, truth: Labels) -> float:
     """The share of rows in the right group, once clusters and groups are paired off at best."""
     from scipy.optimize import linear_sum_assignment
 
+    # the contingency table, without the n x N matrices that would not suit millions of rows
     size = int(max(labels.max(), truth.max())) + 1
     counts = np.bincount(labels * size + truth, minlength=size**2).reshape(size, size)
     return float(counts[linear_sum_assignment(counts, maximize=True)].sum() / len(labels))
